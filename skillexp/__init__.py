@@ -1,0 +1,1 @@
+"""A workbench for research on skill hierarchies in reinforcement learning."""

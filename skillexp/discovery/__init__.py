@@ -1,0 +1,1 @@
+"""Discovery methods: from a state graph to a hierarchy, subgoals or rewards."""

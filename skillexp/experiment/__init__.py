@@ -1,0 +1,1 @@
+"""Trials, seeds, threads and results: the front door of the library."""

@@ -1,0 +1,1 @@
+"""Domains and tasks as arrays, the state graph, and exact returns."""

@@ -1,0 +1,148 @@
+"""The one way to make a Domain: from a flat list of outcomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from skillexp.errors import InputError
+from skillexp.mdp.distances import Distances
+from skillexp.mdp.domain import Domain, Layout, Schedule
+from skillexp.mdp.dynamics import Dynamics, offsets
+from skillexp.mdp.task import STEP_COST, Task
+
+MAX_STATES = 2_000_000
+PROBABILITY_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Parallel arrays with one item for each outcome, in any order. A scalar stands for all items."""
+
+    state: ArrayLike
+    action: ArrayLike
+    next_state: ArrayLike
+    probability: ArrayLike = 1.0
+    ends: ArrayLike = False
+    reward: ArrayLike | None = None  # None: every action costs the step cost
+
+
+def check_size(states: float, cure: str) -> None:
+    """Refuse a domain past the size limit. Call it before allocating anything of that size."""
+    if states > MAX_STATES:
+        raise InputError(f"The domain would have more than {MAX_STATES:,} states, which is the limit. {cure}")
+
+
+def build_domain(
+    outcomes: Outcomes,
+    state_names: Sequence[str],
+    action_names: Sequence[str],
+    starts: ArrayLike,
+    goals: ArrayLike = (),
+    *,
+    start_probability: ArrayLike | None = None,
+    step_cost: float = STEP_COST,
+    schedule: Schedule | None = None,
+    layout: Layout | None = None,
+) -> Domain:
+    """Check a domain and keep what can be reached from its starts, with states in their given order.
+
+    States and actions are indices into the names. Goals do not stop that search. A state without
+    actions, or one entered only as the episode ends, becomes an ending. Starts are uniform unless
+    `start_probability` weights them. Without a `schedule`, one is chosen by size.
+    """
+    check_size(len(state_names), "Use a smaller one.")
+    starts, goals = np.atleast_1d(starts).astype(np.int32), np.unique(goals).astype(np.int32)
+    weights = np.ones(len(starts)) if start_probability is None else np.asarray(start_probability, float)
+    starts, weights = starts[weights > 0], weights[weights > 0]
+    rows = _sorted_rows(outcomes)
+    _check_starts(starts, goals, rows["state"], state_names)
+
+    rows["ends"] |= np.bincount(rows["state"], minlength=len(state_names))[rows["next_state"]] == 0
+    kept = _live_states(rows, starts, len(state_names))
+    live = kept[rows["state"]]
+    rows = {key: column[live] for key, column in rows.items()}
+    kept[rows["next_state"]] = True
+    for goal in goals[~kept[goals]]:
+        raise InputError(
+            f"The goal {state_names[goal]} cannot be reached from any start. Open a way, or move it."
+        )
+
+    index = (np.cumsum(kept) - 1).astype(np.int32)
+    names = tuple(state_names[state] for state in np.flatnonzero(kept).tolist())
+    rows["state"], rows["next_state"] = index[rows["state"]], index[rows["next_state"]]
+    dynamics = _dynamics(rows, names, action_names)
+    reward = None if outcomes.reward is None else rows["reward"]
+    task = Task(index[starts], weights / weights.sum(), index[goals], step_cost, reward)
+    return Domain(
+        dynamics,
+        task,
+        names,
+        tuple(action_names),
+        schedule or schedule_by_size(dynamics, task),
+        None if layout is None else Layout(np.asarray(layout.positions)[kept], layout.cells),
+    )
+
+
+def schedule_by_size(dynamics: Dynamics, task: Task) -> Schedule:
+    """100 epochs of about a step for each state, and evaluations four times as long as the domain is deep.
+
+    Both are rounded up to hundreds. Where moves can be undone, that covers any task twice.
+    A domain with rewards of its own is evaluated by episode.
+    """
+    steps = Distances(dynamics).from_states(task.starts[:1] if task.reward is None else task.starts)
+    depth = int(steps[np.isfinite(steps)].max())
+    epoch_steps, evaluation_steps = (100 * max(1, -(-size // 100)) for size in (dynamics.states, 4 * depth))
+    return Schedule(100, epoch_steps, "steps" if task.reward is None else "episode", evaluation_steps)
+
+
+def _sorted_rows(outcomes: Outcomes) -> dict[str, np.ndarray]:
+    """The outcomes that can happen, as columns sorted by state and action."""
+    types = {"state": np.int32, "action": np.int32, "next_state": np.int32}
+    types |= {"probability": np.float64, "ends": np.bool_, "reward": np.float64}  # type: ignore[dict-item]
+    given = {key: np.asarray(value, types[key]) for key, value in vars(outcomes).items() if value is not None}
+    rows = dict(zip(given, map(np.ravel, np.broadcast_arrays(*given.values())), strict=True))
+    if not ((rows["probability"] >= 0).all() and np.isfinite(rows.get("reward", 0)).all()):
+        raise InputError("Probabilities must not be negative, and rewards must be finite numbers.")
+    order = np.argsort(rows["state"].astype(np.int64) << 32 | rows["action"], kind="stable")
+    order = order[rows["probability"][order] > 0]
+    return {key: column[order] for key, column in rows.items()}
+
+
+def _check_starts(starts: np.ndarray, goals: np.ndarray, acting: np.ndarray, names: Sequence[str]) -> None:
+    if len(starts) == 0:
+        raise InputError("The domain has no start state. Name at least one.")
+    for start in np.intersect1d(starts, goals):
+        raise InputError(f"The start {names[start]} is also a goal. Move one of them.")
+    for start in starts[~np.isin(starts, acting)]:
+        raise InputError(f"The start {names[start]} has no actions. Give it one, or start elsewhere.")
+
+
+def _live_states(rows: dict[str, np.ndarray], starts: np.ndarray, states: int) -> np.ndarray:
+    """Whether the agent can be in each state with the episode still running."""
+    edges = (rows["state"][~rows["ends"]], rows["next_state"][~rows["ends"]])
+    graph = sparse.csr_array((np.ones(len(edges[0])), edges), shape=(states, states))
+    return np.isfinite(dijkstra(graph, indices=starts, unweighted=True, min_only=True))
+
+
+def _dynamics(rows: dict[str, np.ndarray], names: Sequence[str], action_names: Sequence[str]) -> Dynamics:
+    state, action = rows["state"], rows["action"]
+    first = np.flatnonzero(np.diff(state, prepend=-1) | np.diff(action, prepend=-1))
+    sizes = np.diff(first, append=len(state))
+    totals = np.add.reduceat(rows["probability"], first)
+    for move in np.flatnonzero(np.abs(totals - 1) > PROBABILITY_TOLERANCE):
+        raise InputError(
+            f"The probabilities of action {action_names[action[first[move]]]} in state "
+            f"{names[state[first[move]]]} sum to {totals[move]:.7g}. Make them sum to 1."
+        )
+    return Dynamics(
+        offsets(np.bincount(state[first], minlength=len(names))),
+        action[first],
+        offsets(sizes),
+        rows["next_state"],
+        rows["probability"] / np.repeat(totals, sizes),
+        rows["ends"],
+    )

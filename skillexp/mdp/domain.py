@@ -1,0 +1,48 @@
+"""A domain: dynamics, names, a default task, and how long to train and evaluate on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.mdp.dynamics import Dynamics
+from skillexp.mdp.graph import StateGraph, state_graph
+from skillexp.mdp.task import Task
+
+
+class Schedule(NamedTuple):
+    """A domain's defaults for `training.*` and `evaluation.*`."""
+
+    epochs: int
+    epoch_steps: int
+    evaluation_mode: str
+    evaluation_steps: int
+
+
+class Layout(NamedTuple):
+    """Where to draw each state."""
+
+    positions: np.ndarray  # [states, 2] as (row, column); rows run downwards
+    cells: bool  # whole-number positions on a map, where every other cell is wall
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """Made by `build_domain`, which checks it and keeps only the states reachable from the starts."""
+
+    dynamics: Dynamics = field(repr=False)
+    task: Task = field(repr=False)
+    state_names: Sequence[str] = field(repr=False)
+    action_names: Sequence[str]
+    schedule: Schedule
+    layout: Layout | None = field(repr=False)
+
+    @property
+    def states(self) -> int:
+        return self.dynamics.states
+
+    @cached_property
+    def graph(self) -> StateGraph:
+        return state_graph(self.dynamics, self.state_names)

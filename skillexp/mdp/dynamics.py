@@ -1,0 +1,43 @@
+"""What actions do, apart from any task."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Dynamics(NamedTuple):
+    """A move is an action allowed in a state. Moves are grouped by state, and outcomes by move.
+
+    A state without moves is an ending: every outcome that enters it ends the episode.
+    """
+
+    first_move: np.ndarray  # int32 [states + 1]
+    action: np.ndarray  # int32 [moves], rising within a state
+    first_outcome: np.ndarray  # int32 [moves + 1]
+    next_state: np.ndarray  # int32 [outcomes]
+    probability: np.ndarray  # float64 [outcomes]
+    ends: np.ndarray  # bool [outcomes]
+
+    @property
+    def states(self) -> int:
+        return len(self.first_move) - 1
+
+    def move_state(self) -> np.ndarray:
+        """The state of each move."""
+        return owners(self.first_move)
+
+    def outcome_state(self) -> np.ndarray:
+        """The state that each outcome leaves."""
+        return owners(self.first_outcome[self.first_move])
+
+
+def owners(first: np.ndarray) -> np.ndarray:
+    """The group of each item, from each group's first item: [0, 2, 2, 3] gives [0, 0, 2]."""
+    return np.repeat(np.arange(len(first) - 1, dtype=np.int32), first[1:] - first[:-1])
+
+
+def offsets(counts: np.ndarray) -> np.ndarray:
+    """Each group's first item, and then the total: [2, 0, 1] gives [0, 2, 2, 3]."""
+    first = np.zeros(len(counts) + 1, np.int32)
+    np.cumsum(counts, out=first[1:])
+    return first

@@ -1,0 +1,178 @@
+"""Every setting of a run, with its default, its help and its check.
+
+Only the standard library is imported, so that `--help` and configuration errors are quick.
+Each class is the section of the configuration that has its name.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import pairwise
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from skillexp.errors import InputError
+
+
+class Rule(NamedTuple):
+    """What a setting may be: in words, and as a test."""
+
+    words: str
+    holds: Callable[[Any], bool]
+
+    def check(self, key: str, value: object) -> None:
+        if not self.holds(value):
+            raise InputError(f"{key} must be {self.words}, not {value!r}.")
+
+    def or_none(self) -> "Rule":
+        return Rule(self.words, lambda value: value is None or self.holds(value))
+
+
+def number(words: str, holds: Callable[[Any], bool]) -> Rule:
+    return Rule(words, lambda v: isinstance(v, Real) and not isinstance(v, bool) and isfinite(v) and holds(v))
+
+
+def whole(least: int, most: int | None = None) -> Rule:
+    words = (
+        f"a whole number of at least {least}" if most is None else f"a whole number from {least} to {most:,}"
+    )
+    return number(
+        words, lambda v: isinstance(v, Integral) and least <= int(v) <= (v if most is None else most)
+    )
+
+
+def one_of(*names: str) -> Rule:
+    return Rule("one of " + ", ".join(names), lambda value: value in names)
+
+
+POSITIVE = number("a number above 0", lambda v: v > 0)
+FRACTION = number("a number from 0 to 1", lambda v: 0 <= v <= 1)
+FLAG = Rule("true or false", lambda value: isinstance(value, bool))
+
+
+def _list_of(rule: Rule, value: object) -> bool:
+    return isinstance(value, Sequence) and len(value) > 0 and all(map(rule.holds, value))
+
+
+def setting(default: object, rule: Rule, help: str) -> Any:
+    return field(default=default, metadata={"rule": rule, "help": help})
+
+
+class Section:
+    """Checks its fields when made. Lists become tuples, so that a section can key a cache."""
+
+    prefix = ""
+
+    def __post_init__(self) -> None:
+        for item in fields(self):  # type: ignore[arg-type]
+            value = getattr(self, item.name)
+            item.metadata["rule"].check(self.prefix + item.name, value)
+            if isinstance(value, Sequence) and not isinstance(value, str):
+                object.__setattr__(self, item.name, tuple(value))
+
+
+@dataclass(frozen=True)
+class Wavelet(Section):
+    prefix = "wavelet."
+    scale: Any = setting(
+        0.5,
+        Rule(
+            "a number above 0, a list of such numbers, or auto",
+            lambda v: POSITIVE.holds(v) or _list_of(POSITIVE, v) or (isinstance(v, str) and v == "auto"),
+        ),
+        "how far heat spreads: a number, a list, or auto",
+    )
+    laplacian: str = setting("combinatorial", one_of("combinatorial", "normalized"), "the graph Laplacian")
+    samples: int = setting(25, whole(2, 1000), "points at which the characteristic function is sampled")
+    t_max: float = setting(100.0, POSITIVE, "the last of those points")
+
+
+@dataclass(frozen=True)
+class Clustering(Section):
+    prefix = "clustering."
+    levels: Any = setting(
+        "louvain",
+        Rule(
+            "louvain, geometric, or a list of cluster counts of at least 2 that decrease, such as [28,11,3]",
+            lambda v: (
+                (isinstance(v, str) and v in ("louvain", "geometric"))
+                or (_list_of(whole(2), v) and all(a > b for a, b in pairwise(v)))
+            ),
+        ),
+        "where the tree is cut: louvain, geometric, or cluster counts such as [28,11,3]",
+    )
+    linkage: str = setting(
+        "average", one_of("average", "ward", "edge_average"), "the distance between two clusters"
+    )
+
+
+@dataclass(frozen=True)
+class Louvain(Section):
+    prefix = "louvain."
+    resolution: float = setting(
+        0.05, POSITIVE, "weight of modularity's null model; more gives smaller clusters"
+    )
+    skip_levels: int = setting(1, whole(0), "how many of the finest levels are dropped")
+    engine: str = setting("python_louvain", one_of("python_louvain", "igraph"), "igraph is for large graphs")
+
+
+@dataclass(frozen=True)
+class Skills(Section):
+    prefix = "skills."
+    name: str = setting(
+        "planned", one_of("planned", "macro_q"), "solve skills exactly, or learn them offline"
+    )
+    structure: str = setting(
+        "hierarchical", one_of("hierarchical", "flat"), "flat builds every level directly on actions"
+    )
+    level: int | None = setting(None, whole(1).or_none(), "keep this level alone, built on actions")
+    depth: int | None = setting(None, whole(1).or_none(), "keep only this many of the finest levels")
+    budget: int = setting(2000, whole(1), "macro_q: the most episodes from each state of a skill")
+
+
+@dataclass(frozen=True)
+class Agent(Section):
+    prefix = "agent."
+    alpha: float = setting(0.4, number("a number above 0, at most 1", lambda v: 0 < v <= 1), "learning rate")
+    gamma: float = setting(1.0, FRACTION, "discount")
+    epsilon: float = setting(0.1, FRACTION, "chance of a random choice at the top level")
+    initial_value: float = setting(
+        0.0, number("a finite number", lambda v: True), "every Q-value at the start"
+    )
+    n_step: bool = setting(False, FLAG, "update every state that a skill passed through")
+
+
+@dataclass(frozen=True)
+class Training(Section):
+    """None stands for the domain's own value."""
+
+    prefix = "training."
+    epochs: int | None = setting(None, whole(1, 10**6).or_none(), "epochs in a trial")
+    epoch_steps: int | None = setting(None, whole(1, 10**12).or_none(), "steps in an epoch")
+
+
+@dataclass(frozen=True)
+class Evaluation(Section):
+    """None stands for the domain's own value."""
+
+    prefix = "evaluation."
+    mode: str | None = setting(
+        None, one_of("steps", "episode").or_none(), "steps: total reward, with restarts; episode: one return"
+    )
+    steps: int | None = setting(None, whole(1, 10**8).or_none(), "length of one evaluation")
+    runs: int = setting(5, whole(1, 10**6), "evaluations averaged each time")
+    every: int = setting(1, whole(1), "epochs between evaluations")
+
+
+@dataclass(frozen=True)
+class Trials(Section):
+    """The settings that stand at the top level of the configuration."""
+
+    task: str = setting(
+        "default",
+        one_of("default", "random", "each_goal"),
+        "the domain's own task, or a new one for each trial",
+    )
+    trials: int = setting(40, whole(1, 10**6), "independent trials, each with its own hierarchy and skills")
+    seed: int = setting(0, whole(0), "every random stream derives from this and the trial's index")
+    threads: int | None = setting(None, whole(1, 1024).or_none(), "trials run at once (default: all cores)")
