@@ -1,0 +1,5 @@
+# Four rooms in a ring.
+_target_: skillexp.domains.four_rooms
+rows: 11  # inside the outer wall
+columns: 11
+slip: 0.0  # chance that a step goes in one of the other three directions

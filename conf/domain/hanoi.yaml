@@ -1,0 +1,3 @@
+# The Tower of Hanoi on three pegs.
+_target_: skillexp.domains.hanoi
+disks: 4

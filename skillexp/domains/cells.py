@@ -1,0 +1,58 @@
+"""What all grid domains share: walking between the floor cells of a map.
+
+A map is a boolean array that is true on the floor. Its outer wall is row 0, column 0 and the last of each.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skillexp.mdp.build import Outcomes, build_domain
+from skillexp.mdp.domain import Domain, Layout, Schedule
+from skillexp.settings import FRACTION
+
+DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+
+
+def walled(rows: int, columns: int) -> np.ndarray:
+    """A map of one room with this many rows and columns of floor."""
+    return np.pad(np.ones((rows, columns), np.bool_), 1)
+
+
+def cell_states(floor: np.ndarray) -> np.ndarray:
+    """The state of each cell, in reading order; −1 for a wall."""
+    return np.where(floor, np.cumsum(floor, dtype=np.int32).reshape(floor.shape) - 1, -1)
+
+
+def cell_names(cells: np.ndarray) -> list[str]:
+    return [f"r{row}c{column}" for row, column in zip(*cells.T.tolist(), strict=True)]
+
+
+def walk(floor: np.ndarray, slip: float) -> Outcomes:
+    """A step in each direction from each floor cell, which a wall turns into staying in place.
+
+    With probability `slip` the step goes in one of the other three directions, each as likely.
+    """
+    FRACTION.check("domain.slip", slip)
+    states = cell_states(floor)
+    rows, columns = np.nonzero(floor)
+    here = states[rows, columns][:, None]
+    beside = np.stack([states[rows + down, columns + right] for down, right in DIRECTIONS.values()], axis=1)
+    chance = np.where(np.eye(len(DIRECTIONS)), 1 - slip, slip / 3)
+    action, direction = np.nonzero(chance)
+    return Outcomes(here, action, np.where(beside < 0, here, beside)[:, direction], chance[action, direction])
+
+
+def map_domain(
+    floor: np.ndarray, starts: ArrayLike, goals: ArrayLike, slip: float, schedule: Schedule | None = None
+) -> Domain:
+    """The domain of a map. Starts and goals are lists of (row, column)."""
+    states, cells = cell_states(floor), np.argwhere(floor)
+    return build_domain(
+        walk(floor, slip),
+        cell_names(cells),
+        tuple(DIRECTIONS),
+        states[tuple(np.transpose(starts))],
+        states[tuple(np.transpose(goals))],
+        schedule=schedule,
+        layout=Layout(cells, cells=True),
+    )
