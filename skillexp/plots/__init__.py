@@ -1,0 +1,1 @@
+"""Arrays in, matplotlib Figures out. Nothing here uses pyplot or changes its global settings."""

@@ -1,0 +1,55 @@
+"""The colours, markers and text that all figures share."""
+
+from typing import NamedTuple
+from zlib import crc32
+
+from matplotlib.axes import Axes
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+
+
+# From the colour-blind safe palettes of Okabe and Ito, and of Paul Tol. No palette tells twelve lines
+# apart for every reader, so each method has a marker too.
+LOOKS = {
+    "graphwave": Look("#D55E00", "o"),
+    "louvain": Look("#0072B2", "s"),
+    "auto": Look("#009E73", "D"),
+    "leiden": Look("#56B4E9", "^"),
+    "label_propagation": Look("#E69F00", "v"),
+    "edge_betweenness": Look("#882255", "<"),
+    "node_betweenness": Look("#332288", ">"),
+    "eigenoptions": Look("#999933", "p"),
+    "covering": Look("#44AA99", "h"),
+    "random": Look("#CC79A7", "X"),
+    "file": Look("#117733", "d"),
+    "primitive": Look("#777777", "P"),
+}
+OTHER_COLOURS = ("#000000", "#AA4499", "#EE3377", "#997700", "#004488", "#994455", "#33BBEE")
+OTHER_MARKERS = ("*", "x", "+", "1", "2", "3", "4", "H", "8", "|", ".")
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 3)), (0, (4, 1, 1, 1, 1, 1)))
+GUIDE = {"color": "#222222", "linewidth": 0.8, "linestyle": (0, (2, 2))}
+FONT_SIZE = 9
+
+
+def look(method: str) -> Look:
+    """A method's colour and marker. They depend on its name alone, so they are the same in every figure."""
+    marker, colour = divmod(crc32(method.encode()), len(OTHER_COLOURS))
+    return LOOKS.get(method, Look(OTHER_COLOURS[colour], OTHER_MARKERS[marker % len(OTHER_MARKERS)]))
+
+
+def plain(text: str) -> str:
+    """`text`, such that matplotlib draws it as it is and never as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def label_axes(axes: Axes, x: str, y: str, title: str = "") -> None:
+    """Name the axes and leave out the box around them."""
+    axes.set_xlabel(plain(x), fontsize=FONT_SIZE)
+    axes.set_ylabel(plain(y), fontsize=FONT_SIZE)
+    # A title without a position makes matplotlib measure every tick label again.
+    axes.set_title(plain(title), fontsize=FONT_SIZE + 1, y=1)
+    axes.tick_params(labelsize=FONT_SIZE - 1, length=2.5)
+    axes.spines[["top", "right"]].set_visible(False)
