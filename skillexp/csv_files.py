@@ -15,7 +15,9 @@ from typing import Any, TextIO
 import numpy as np
 
 from skillexp.errors import InputError
+from skillexp.settings import Rule
 
+PATH = Rule("the path of a file", lambda value: isinstance(value, str | Path))
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 
@@ -164,7 +166,7 @@ def _read_rows(
     for row in reader:
         if len(row) > width and "".join(row[width:]).strip():
             raise InputError(
-                f"{path}, line {header_line + reader.line_num}: {len(row)} cells, but the header has {width}. "
+                f"{path}, line {header_line + reader.line_num}: {len(row)} cells under {width} columns. "
                 f"Remove the extra ones, or put quotes around a cell that holds {delimiter!r}."
             )
         cells.extend(map(code, row if len(row) == width else (row + [""] * width)[:width]))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from skillexp.mdp.build import Outcomes, build_domain
 from skillexp.mdp.domain import Domain, Layout, Schedule
-from skillexp.settings import FRACTION
+from skillexp.settings import FRACTION, whole
 
 DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
@@ -16,6 +16,12 @@ DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 def walled(rows: int, columns: int) -> np.ndarray:
     """A map of one room with this many rows and columns of floor."""
     return np.pad(np.ones((rows, columns), np.bool_), 1)
+
+
+def generator(seed: int) -> np.random.Generator:
+    """The random stream of a generated map, which all trials of a run share."""
+    whole(0).check("domain.seed", seed)
+    return np.random.default_rng(seed)
 
 
 def cell_states(floor: np.ndarray) -> np.ndarray:

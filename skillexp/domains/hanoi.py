@@ -4,7 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
-from skillexp.domains.paper_rooms import PAPER_SCHEDULE
+from skillexp.domains.rooms import PAPER_SCHEDULE
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.settings import whole

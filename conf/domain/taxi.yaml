@@ -1,0 +1,2 @@
+# Fetch a passenger and deliver them.
+_target_: skillexp.domains.taxi

@@ -1,0 +1,67 @@
+"""Dietterich's Taxi (2000), in which the passenger gets out only at the destination."""
+
+from dataclasses import replace
+from itertools import permutations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.domains.cells import DIRECTIONS
+from skillexp.domains.successors import from_successors
+from skillexp.mdp.domain import Domain, Layout, Schedule
+
+SIZE = 5
+RANKS = {"R": (1, 1), "G": (1, 5), "Y": (5, 1), "B": (5, 4)}
+ABOARD = "T"
+WALL_TO_THE_RIGHT = {(1, 2), (2, 2), (4, 1), (5, 1), (4, 3), (5, 3)}
+CELLS = list(product(range(1, SIZE + 1), repeat=2))
+
+
+class State(NamedTuple):
+    cell: tuple[int, int]
+    passenger: str  # a rank, or ABOARD
+    destination: str
+
+    def name(self) -> str:
+        return f"r{self.cell[0]}c{self.cell[1]}{self.passenger}{self.destination}"
+
+    def delivered(self) -> bool:
+        return self.passenger == self.destination
+
+    def position(self) -> tuple[int, int]:
+        """A copy of the town for each destination, downwards, and each place of the passenger, across."""
+        down, across = [*RANKS].index(self.destination), [*RANKS, ABOARD].index(self.passenger)
+        return self.cell[0] + (SIZE + 2) * down, self.cell[1] + (SIZE + 2) * across
+
+
+def taxi() -> Domain:
+    """Fetch the passenger from one rank and deliver them to another.
+
+    `r2c3GB` is the taxi at (2, 3) with the passenger at G, bound for B. T is a passenger in the taxi.
+    """
+    domain = from_successors(
+        [State(cell, *trip) for trip in permutations(RANKS, 2) for cell in CELLS],
+        _successors,
+        State.delivered,
+        name=State.name,
+        schedule=Schedule(epochs=100, epoch_steps=300, evaluation_mode="steps", evaluation_steps=100),
+    )
+    position = {s.name(): s.position() for s in map(State._make, product(CELLS, [*RANKS, ABOARD], RANKS))}
+    return replace(domain, layout=Layout(np.array([position[n] for n in domain.state_names]), cells=False))
+
+
+def _successors(state: State) -> dict[str, State]:
+    if state.delivered():
+        return {}
+    moves = {name: state._replace(cell=_drive(state.cell, *step)) for name, step in DIRECTIONS.items()}
+    waits_here = RANKS.get(state.passenger) == state.cell
+    arrived = state.passenger == ABOARD and RANKS[state.destination] == state.cell
+    moves["pick up"] = state._replace(passenger=ABOARD) if waits_here else state
+    moves["put down"] = state._replace(passenger=state.destination) if arrived else state
+    return moves
+
+
+def _drive(cell: tuple[int, int], down: int, right: int) -> tuple[int, int]:
+    target = (cell[0] + down, cell[1] + right)
+    blocked = target not in CELLS or (right != 0 and min(cell, target) in WALL_TO_THE_RIGHT)
+    return cell if blocked else target
