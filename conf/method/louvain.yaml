@@ -1,0 +1,3 @@
+# Nested clusters of high modularity (Evans and Şimşek 2023).
+_target_: skillexp.discovery.louvain
+louvain: ${louvain}

@@ -1,0 +1,2 @@
+# No skills: the agent has only the actions.
+_target_: skillexp.discovery.primitive

@@ -1,0 +1,45 @@
+"""From an order of merges to a hierarchy."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from skillexp.discovery.found import Hierarchy
+from skillexp.discovery.modularity import louvain as louvain_hierarchy
+from skillexp.discovery.partitions import components, count, edges, stacked
+from skillexp.errors import InputError
+from skillexp.mdp.graph import StateGraph
+from skillexp.settings import Clustering, Louvain
+
+# The geometric cut: states in a mean cluster of the finest level, and clusters in one of the level above.
+FINEST_SIZE, BRANCHING = 8, 4
+
+
+def cluster_counts(
+    graph: StateGraph, rng: np.random.Generator, clustering: Clustering, louvain: Louvain
+) -> list[int]:
+    """How many clusters each level gets. Call it first: the Louvain hierarchy is that of `rng`'s next draw."""
+    fewest = count(components(graph))
+    if clustering.levels == "louvain":
+        return louvain_hierarchy(graph, rng, louvain).cluster_counts
+    if clustering.levels == "geometric":
+        sizes = (FINEST_SIZE * BRANCHING**level for level in range(graph.states.bit_length()))
+        return [clusters for size in sizes if (clusters := round(graph.states / size)) > fewest]
+    counts = list(clustering.levels)
+    if counts[0] > graph.states or counts[-1] < fewest:
+        raise InputError(
+            f"clustering.levels must lie from {fewest:,}, the number of the graph's components, "
+            f"to {graph.states:,}, the number of its states, not {counts}."
+        )
+    return counts
+
+
+def cut(graph: StateGraph, merges: np.ndarray, counts: list[int]) -> Hierarchy:
+    """A level for each count of clusters. `merges` are indices into `edges`, each joining two clusters."""
+    tail, head = (end[merges] for end in edges(graph))
+
+    def level(done: int) -> np.ndarray:
+        forest = sparse.csr_array((np.ones(done), (tail[:done], head[:done])), shape=graph.adjacency.shape)
+        return connected_components(forest, directed=False)[1]
+
+    return stacked((level(graph.states - clusters) for clusters in counts), graph.states)

@@ -1,0 +1,185 @@
+"""The compiled part of GraphWave: heat wavelets and their characteristic functions, a few nodes at a time.
+
+A polynomial of order k in the Laplacian reaches only k steps from a node. So nearby nodes are taken
+together, one to a lane, and the polynomial is evaluated on the ball around them. Where the ball is the
+whole graph this is ordinary Chebyshev filtering, in the same bounded memory.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import hot
+
+LANES = 32
+# A phase up to SMALL goes through this many terms of the exponential's series, with an error under 1e-16.
+SMALL, POWERS = 0.5, 14
+# About a tenth of a second, in rows of lanes.
+WORK_PER_CALL = 4_000_000
+
+
+class Filter(NamedTuple):
+    """A Laplacian, and Chebyshev series of exp(−scale·λ) on intervals from 0, shortest first."""
+
+    first: np.ndarray  # int32 [nodes + 1], with the next two the off-diagonal entries
+    neighbour: np.ndarray  # int32
+    entry: np.ndarray  # float64
+    diagonal: np.ndarray  # float64 [nodes]
+    series: np.ndarray  # int32 [nodes]: the first series that serves a ball with this node in it
+    radius: np.ndarray  # float64 [series]: half the interval
+    order: np.ndarray  # int32 [series], not falling
+    coefficient: np.ndarray  # float64 [series, highest order + 1]
+
+
+class Ball(NamedTuple):
+    """The nodes within some steps of the centres, nearest first."""
+
+    node: np.ndarray  # int32 [nodes]
+    place: np.ndarray  # int32 [nodes]: a node's index in `node`, or −1
+    within: np.ndarray  # int32 [highest order + 1]: how many are at most this many steps away
+
+
+class Lanes(NamedTuple):
+    terms: np.ndarray  # float64 [2, nodes, lanes]: the last two Chebyshev terms, by place in the ball
+    wavelet: np.ndarray  # float64 [nodes, lanes]
+    scratch: np.ndarray  # float64 [POWERS + 2, lanes]
+    done: np.ndarray  # bool [nodes]
+
+
+def new_buffers(heat: Filter) -> tuple[Ball, Lanes]:
+    """Only the rows that some ball reaches are ever touched, and so take memory."""
+    n = len(heat.diagonal)
+    ball = Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
+    lanes = Lanes(
+        np.empty((2, n, LANES)), np.empty((n, LANES)), np.empty((POWERS + 2, LANES)), np.zeros(n, np.bool_)
+    )
+    return ball, lanes
+
+
+@hot
+def add_wavelets(heat: Filter, ball: Ball, lanes: Lanes, start: int, t_max: float, sums: np.ndarray) -> int:
+    """Add Σₘ (exp(i·t·Ψₘₐ) − 1) to sums[a, t] for some nodes a from `start` on. Returns where to go on."""
+    work = 0
+    while start < len(lanes.done) and work < WORK_PER_CALL:
+        if not lanes.done[start]:
+            centres = _choose_centres(heat, ball, lanes.done, start)
+            series = _grow(heat, ball, centres)
+            size = ball.within[heat.order[series]]
+            _filter(heat, ball, lanes, centres, series)
+            _add_small_phases(lanes, ball.node[:centres], size, t_max, sums)
+            _add_large_phases(lanes, ball.node[:centres], size, t_max, sums)
+            _clear(ball, size)
+            work += size * (heat.order[series] + POWERS)
+        start += 1
+    return start
+
+
+@hot
+def _choose_centres(heat: Filter, ball: Ball, done: np.ndarray, start: int) -> int:
+    """Put the waiting nodes nearest `start` at the head of the ball, and return how many."""
+    ball.node[0] = start
+    size = ball.within[heat.order[_grow(heat, ball, 1)]]
+    _clear(ball, size)
+    centres = 0
+    for place in range(size):
+        node = ball.node[place]
+        if centres < LANES and not done[node]:
+            done[node] = True
+            ball.node[centres] = node
+            centres += 1
+    return centres
+
+
+@hot
+def _grow(heat: Filter, ball: Ball, centres: int) -> int:
+    """Add a ring at a time until there are as many as the order of the series that the ball needs."""
+    series = steps = inner = 0
+    size = centres
+    for place in range(centres):
+        ball.place[ball.node[place]] = place
+        series = max(series, heat.series[ball.node[place]])
+    ball.within[0] = size
+    while steps < heat.order[series]:
+        for place in range(inner, ball.within[steps]):
+            node = ball.node[place]
+            for edge in range(heat.first[node], heat.first[node + 1]):
+                other = heat.neighbour[edge]
+                if ball.place[other] < 0:
+                    ball.place[other], ball.node[size] = size, other
+                    series = max(series, heat.series[other])
+                    size += 1
+        inner = ball.within[steps]
+        steps += 1
+        ball.within[steps] = size
+    return series
+
+
+@hot
+def _clear(ball: Ball, size: int) -> None:
+    for place in range(size):
+        ball.place[ball.node[place]] = -1
+
+
+@hot
+def _filter(heat: Filter, ball: Ball, lanes: Lanes, centres: int, series: int) -> None:
+    """Ψ = Σₖ cₖ·Tₖ(M)·δ with M = L / radius − 1, by Tₖ = 2·M·Tₖ₋₁ − Tₖ₋₂."""
+    terms, wavelet, width = lanes.terms, lanes.wavelet, lanes.wavelet.shape[1]
+    for place in range(ball.within[heat.order[series]]):
+        for lane in range(width):
+            terms[0, place, lane] = terms[1, place, lane] = wavelet[place, lane] = 0.0
+    for lane in range(centres):
+        terms[0, lane, lane], wavelet[lane, lane] = 1.0, heat.coefficient[series, 0]
+    for k in range(1, heat.order[series] + 1):
+        new, last = terms[k % 2], terms[1 - k % 2]
+        twice = 2.0 if k > 1 else 1.0
+        gain, coefficient = twice / heat.radius[series], heat.coefficient[series, k]
+        for place in range(ball.within[k]):
+            node = ball.node[place]
+            own = gain * heat.diagonal[node] - twice
+            for lane in range(width):
+                new[place, lane] = own * last[place, lane] - new[place, lane]
+            for edge in range(heat.first[node], heat.first[node + 1]):
+                other, weight = ball.place[heat.neighbour[edge]], gain * heat.entry[edge]
+                if other >= 0:
+                    for lane in range(width):
+                        new[place, lane] += weight * last[other, lane]
+            for lane in range(width):
+                wavelet[place, lane] += coefficient * new[place, lane]
+
+
+@hot
+def _add_small_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float, sums: np.ndarray) -> None:
+    """Nearly every coefficient is tiny, and those matter only through the sums of their first powers."""
+    total, phase, power = lanes.scratch[:POWERS], lanes.scratch[POWERS], lanes.scratch[POWERS + 1]
+    for p in range(POWERS):
+        for lane in range(len(phase)):
+            total[p, lane] = 0.0
+    for place in range(size):
+        for lane in range(len(phase)):
+            x = t_max * lanes.wavelet[place, lane]
+            phase[lane], power[lane] = x if abs(x) <= SMALL else 0.0, 1.0
+        for p in range(POWERS):
+            for lane in range(len(phase)):
+                power[lane] *= phase[lane]
+                total[p, lane] += power[lane]
+    for lane in range(len(centres)):
+        for sample in range(1, sums.shape[1]):
+            share, series = sample / (sums.shape[1] - 1), 0j
+            for p in range(POWERS - 1, -1, -1):
+                series = (series + total[p, lane]) * complex(0.0, share / (p + 1))
+            sums[centres[lane], sample] += series
+
+
+@hot
+def _add_large_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float, sums: np.ndarray) -> None:
+    """The samples are evenly spaced, so each is the one before it, rotated."""
+    for place in range(size):
+        for lane in range(len(centres)):
+            phase = t_max * lanes.wavelet[place, lane]
+            if abs(phase) > SMALL:
+                angle = phase / (sums.shape[1] - 1)
+                rotation, point = complex(math.cos(angle), math.sin(angle)), 1 + 0j
+                for sample in range(1, sums.shape[1]):
+                    point *= rotation
+                    sums[centres[lane], sample] += point - 1

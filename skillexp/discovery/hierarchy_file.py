@@ -1,0 +1,73 @@
+"""hierarchy.csv: a row for each state, with its cluster at each level, finest first."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from skillexp.csv_files import PATH, CsvFile, read_csv, write_csv
+from skillexp.discovery.check import connected_hierarchy
+from skillexp.discovery.found import Hierarchy
+from skillexp.errors import InputError
+from skillexp.mdp.graph import StateGraph
+
+
+def write_hierarchy(path: str | Path, hierarchy: Hierarchy, names: Sequence[str]) -> None:
+    header = ["state", *(f"level_{level + 1}" for level in range(len(hierarchy.labels)))]
+    write_csv(path, header, zip(names, *hierarchy.labels.tolist(), strict=True))
+
+
+def file(graph: StateGraph, rng: np.random.Generator, path: str | Path) -> Hierarchy:
+    """The hierarchy in a CSV file, for every trial. Rows may be in any order, and labels may be any text."""
+    PATH.check("method.path", path)
+    try:
+        written = Path(path).stat().st_mtime_ns
+    except OSError:
+        written = None  # Reading it says what is wrong.
+    return graph.shared(("file", Path(path).absolute(), written), lambda: _read(path, graph))
+
+
+def _read(path: str | Path, graph: StateGraph) -> Hierarchy:
+    table = read_csv(path)
+    columns = _level_columns(table)
+    rows = _row_of_each_state(table, graph.names)
+    for column in columns:
+        for row in np.flatnonzero(table.codes(column) == 0).tolist():
+            raise table.error(row, f"{column} is empty. Give every state a cluster at every level.")
+    try:
+        levels = [table.codes(column)[rows] for column in columns]
+        return connected_hierarchy(levels, graph, "Give each connected piece its own label.")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _level_columns(table: CsvFile) -> list[str]:
+    """The columns level_N, by number. Others, such as notes or coordinates, are passed over."""
+    matches = [match for name in table.header if (match := re.fullmatch(r"level_?(\d+)", name))]
+    if not matches and table.header != ["state"]:
+        raise InputError(
+            f"{table.path} has no column level_1. Name the columns state, level_1, level_2 and so on, finest first."
+        )
+    return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+
+
+def _row_of_each_state(table: CsvFile, names: Sequence[str]) -> np.ndarray:
+    states = {name.strip(): state for state, name in enumerate(names)}
+    rows = [-1] * len(names)
+    for row, name in enumerate(table.column("state")):
+        if name not in states:
+            raise table.error(
+                row,
+                f"the domain has no state {name!r} that can be reached from its starts. "
+                f"Its states have names such as {names[0]} and {names[-1]}.",
+            )
+        if rows[states[name]] >= 0:
+            raise table.error(row, f"{name} is also on line {table.lines[rows[states[name]]]}. Keep one row.")
+        rows[states[name]] = row
+    if -1 in rows:
+        raise InputError(
+            f"{table.path} leaves out {rows.count(-1):,} of the {len(names):,} states, "
+            f"such as {names[rows.index(-1)]}. Give each a row."
+        )
+    return np.array(rows)
