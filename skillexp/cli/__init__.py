@@ -1,0 +1,1 @@
+"""The two commands. Nothing else imports Hydra."""

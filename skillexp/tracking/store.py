@@ -1,0 +1,173 @@
+"""Opening an MLflow store: a local one that survives kills and moves, or a server."""
+
+import logging
+import os
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
+
+from skillexp.errors import InputError
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+FORMAT = "1"
+SQLITE = "sqlite:///"
+
+# MLflow reads these on import. By default it retries a dead server for minutes.
+ENVIRONMENT = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_DISABLE_AGENT_HINT": "1",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+}
+
+
+def client_class() -> type["MlflowClient"]:
+    """Import MLflow, which takes a second, with its telemetry off."""
+    os.environ.update(ENVIRONMENT | os.environ)
+    logging.getLogger("urllib3").setLevel(logging.ERROR)
+    from mlflow import MlflowClient
+
+    return MlflowClient
+
+
+def store_uri(uri: str | None) -> str:
+    return uri or os.environ.get("MLFLOW_TRACKING_URI") or SQLITE + "mlflow.db"
+
+
+def database_path(uri: str | None) -> Path | None:
+    """The file of a local store, or None for any other store."""
+    uri = store_uri(uri)
+    if not uri.startswith(SQLITE):
+        return None
+    return Path(unquote(uri.removeprefix(SQLITE).partition("?")[0])).expanduser().resolve()
+
+
+def sqlite_uri(path: Path) -> str:
+    return SQLITE + quote(path.as_posix(), safe="/:")
+
+
+def without_credentials(text: str) -> str:
+    """Text in which no URI has a user, a password or a query."""
+    return re.sub(r"(://[^\s?]*)\?\S+", r"\1", re.sub(r"://\S*@", "://", text))
+
+
+def describe(error: BaseException) -> str:
+    """The first line of an error's root cause, safe to print and to store."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return without_credentials(str(error).strip().partition("\n")[0] or type(error).__name__)[:300]
+
+
+def open_store(uri: str | None, *, create: bool) -> "MlflowClient":
+    """A client for a store that answers. None stands for MLFLOW_TRACKING_URI, or else ./mlflow.db."""
+    uri = store_uri(uri)
+    shown = without_credentials(uri)
+    path = database_path(uri)
+    if path is None and (uri.startswith("file:") or ("://" not in uri and uri != "databricks")):
+        raise InputError(
+            f"tracking.uri must be like sqlite:///runs/mlflow.db or http://host:5000, not {shown}."
+        )
+    missing = path is not None and not _is_made(path)
+    if missing and not create:
+        raise InputError(f"There are no runs: {path} does not exist. Train first, or set tracking.uri.")
+    try:
+        if path is not None:
+            if missing:
+                _create(path)
+            _mend(path)
+            uri = sqlite_uri(path)
+        client = client_class()(uri)
+        client.search_experiments(max_results=1)
+    except Exception as error:  # MLflow passes on those of requests, SQLAlchemy and the file system.
+        if path is not None:
+            raise InputError(f"Cannot open the store {path}: {describe(error)}") from error
+        raise InputError(
+            f"Cannot reach the MLflow server {shown}: {describe(error)}\n"
+            "Start it, or correct tracking.uri or MLFLOW_TRACKING_URI."
+        ) from error
+    return client
+
+
+def _is_made(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _create(path: Path) -> None:
+    """Make the tables in another file, then rename it: MLflow never opens a half-made store again."""
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if _is_made(path):
+            return
+        for leftover in path.parent.iterdir():
+            if leftover.name.startswith(f"{path.name}.new"):
+                leftover.unlink()
+        # MLflow keeps one store object for each URI, so each attempt needs a new name.
+        draft = Path(f"{path}.new{os.urandom(4).hex()}")
+        client_class()(sqlite_uri(draft)).search_experiments(max_results=1)
+        draft.replace(path)
+
+
+def _mend(path: Path) -> None:
+    """Point artifacts at the mlruns/ beside the database. MLflow stores absolute paths, and folders move."""
+    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiments'").fetchone():
+            raise InputError("it is not an MLflow database.")
+        experiments = database.execute(
+            "SELECT experiment_id, artifact_location, experiment_id IN"
+            " (SELECT experiment_id FROM experiment_tags WHERE key = 'skillexp.format') FROM experiments"
+        ).fetchall()
+        for number, old, ours in experiments:
+            match = re.fullmatch(r"(?:file://)?(/(?:.*/)?mlruns/([^/]+))", old or "")
+            if not match:
+                continue
+            here, there = path.parent / "mlruns" / match[2], Path(unquote(match[1]))
+            # Another program's experiment may keep its files elsewhere on purpose.
+            if here != there and ours + here.is_dir() + (not there.is_dir()) >= 2:
+                values = {"old": old, "new": here.as_uri(), "number": number}
+                database.execute(
+                    "UPDATE experiments SET artifact_location = :new WHERE experiment_id = :number", values
+                )
+                database.execute(
+                    "UPDATE runs SET artifact_uri = :new || substr(artifact_uri, length(:old) + 1)"
+                    " WHERE experiment_id = :number AND substr(artifact_uri, 1, length(:old)) = :old",
+                    values,
+                )
+
+
+def open_experiment(client: "MlflowClient", name: str) -> str:
+    """The id of the experiment with this name, which is made if need be."""
+    from mlflow import MlflowException
+
+    tags = {
+        "skillexp.format": FORMAT,
+        "mlflow.experimentKind": "custom_model_development",  # Or the UI opens on its GenAI view.
+    }
+    if (experiment := client.get_experiment_by_name(name)) is None:
+        location = None
+        if path := database_path(client.tracking_uri):
+            folder = path.parent / "mlruns" / re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:60]
+            folder.mkdir(parents=True, exist_ok=True)
+            location = folder.as_uri()
+        try:
+            return client.create_experiment(name, location, tags)
+        except MlflowException:  # Another command may have made it just now.
+            if (experiment := client.get_experiment_by_name(name)) is None:
+                raise
+    if experiment.lifecycle_stage != "active":
+        raise InputError(
+            f"The experiment {name} was deleted in MLflow. Set another tracking.experiment, or bring it back "
+            f"with: mlflow experiments restore --experiment-id {experiment.experiment_id}"
+        )
+    return experiment.experiment_id

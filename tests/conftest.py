@@ -1,0 +1,52 @@
+"""Every test runs without the user's MLflow settings, with telemetry off, and in a folder of its own."""
+
+import os
+import shutil
+
+import pytest
+
+from skillexp.tracking.store import ENVIRONMENT
+
+for name in [name for name in os.environ if name.startswith(("MLFLOW_", "HYDRA_"))]:
+    del os.environ[name]
+os.environ.update(ENVIRONMENT, NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def _program(name):
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    return _program("pdflatex")
+
+
+@pytest.fixture
+def page():
+    """A Chromium page that can reach only local files and 127.0.0.1."""
+    chromium = _program("chromium")
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic", "--no-proxy-server"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield browser.new_page(viewport={"width": 1500, "height": 1000})
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def main_job(tmp_path_factory):
+    """A folder in which the README's first command has run. Copy it before changing it."""
+    from tests.cli.helpers import train
+
+    folder = tmp_path_factory.mktemp("main_job")
+    train("-m", "domain=hanoi,four_rooms", "method=graphwave,louvain", cwd=folder)
+    return folder
