@@ -1,57 +1,114 @@
-"""Learning curves."""
+"""Learning curves, and other lines with bands."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
-from skillexp.plots.style import DASHES, GUIDE, label_axes, look
+from skillexp.plots.panels import add_legend, panel_grid, wrapped
+from skillexp.plots.style import GUIDE, label_axes, line_style, line_styles
 from skillexp.scores import standard_error
 
 MOST_POINTS = 2000  # more than a figure has pixels across
 MARKERS = 6
+MOST_TICKS = 9
+
+
+class Line(NamedTuple):
+    name: str
+    method: str
+    x: np.ndarray
+    mean: np.ndarray
+    error: np.ndarray  # NaN where there is no band
+
+
+class Panel(NamedTuple):
+    title: str
+    lines: Sequence[Line]
+    optimum: float = np.nan
+
+
+def curve(name: str, method: str, steps: np.ndarray, eval_return: np.ndarray) -> Line:
+    """The mean and standard error of `eval_return` [trials, evaluations]."""
+    kept = np.linspace(0, len(steps) - 1, min(len(steps), MOST_POINTS)).astype(int)
+    return Line(
+        name, method, steps[kept], eval_return[:, kept].mean(axis=0), standard_error(eval_return[:, kept])
+    )
 
 
 def draw_curve(steps: np.ndarray, eval_return: np.ndarray, optimal: ArrayLike, method: str) -> Figure:
     """One run's mean return, from `eval_return` [trials, evaluations], and its mean optimum as a line."""
     figure = Figure(figsize=(5, 3.4))
     axes = figure.add_axes((0.14, 0.14, 0.82, 0.77))
-    plot_curve(axes, steps, eval_return, method)
+    _plot_line(axes, curve(method, method, steps, eval_return), line_style(method))
     trials = len(eval_return)
     sample = "one trial" if trials == 1 else f"mean ± standard error of {trials:,} trials"
-    frame_curves(axes, float(np.mean(optimal)), f"{method}: {sample}")
+    _frame_curves(axes, float(np.mean(np.asarray(optimal))), f"{method}: {sample}")
     # Fixed places spare matplotlib from measuring the tick labels.
     axes.xaxis.set_label_coords(0.5, -0.11)
     axes.yaxis.set_label_coords(-0.125, 0.5)
     return figure
 
 
-def plot_curve(axes: Axes, steps: np.ndarray, eval_return: np.ndarray, method: str, dash: int = 0) -> Line2D:
-    kept = np.linspace(0, len(steps) - 1, min(len(steps), MOST_POINTS)).astype(int)
-    returns = eval_return[:, kept]
-    return plot_band(axes, steps[kept], returns.mean(axis=0), standard_error(returns), method, dash)
+def draw_curves(panels: Sequence[Panel], note: str = "") -> Figure:
+    """Panels of learning curves with one legend."""
+    figure, grid = panel_grid(len(panels), note=note)
+    legend = _plot_panels(grid, panels)
+    for axes, panel in zip(grid, panels, strict=True):
+        _frame_curves(axes, panel.optimum, wrapped(panel.title))
+    add_legend(figure, legend | {"optimum": GUIDE})
+    return figure
 
 
-def plot_band(
-    axes: Axes, x: np.ndarray, mean: np.ndarray, error: np.ndarray, method: str, dash: int = 0
-) -> Line2D:
-    """A line in the method's look, with a band wherever `error` is a number."""
-    colour, marker = look(method)
+def draw_ablation(key: str, panels: Sequence[Panel], note: str = "") -> Figure:
+    """Regret against one setting. A line without x does not depend on it, and runs across the panel."""
+    figure, grid = panel_grid(len(panels), note=note)
+    legend = _plot_panels(grid, panels)
+    for axes, panel in zip(grid, panels, strict=True):
+        values = np.unique(np.concatenate([line.x for line in panel.lines]))
+        gaps = np.diff(values)
+        if values[0] > 0 and values[-1] >= 8 * values[0] and gaps.max() > 2 * gaps.min():
+            axes.set_xscale("log")
+        if len(values) <= MOST_TICKS:
+            axes.set_xticks(values, [f"{value:g}" for value in values])
+            axes.minorticks_off()
+        label_axes(axes, key, "Regret (lower is better)", wrapped(panel.title))
+    add_legend(figure, legend)
+    return figure
+
+
+def _plot_panels(grid: Sequence[Axes], panels: Sequence[Panel]) -> dict[str, dict[str, Any]]:
+    """Draw every line, and return the style of each name."""
+    styles = line_styles({line.name: line.method for panel in panels for line in panel.lines})
+    for axes, panel in zip(grid, panels, strict=True):
+        for line in panel.lines:
+            _plot_line(axes, line, styles[line.name])
+    return styles
+
+
+def _plot_line(axes: Axes, line: Line, style: dict[str, Any]) -> None:
+    _, _, x, mean, error = line
+    where = {}
+    if len(x) == 0:
+        x, mean, error = np.linspace(0, 1, 5), mean.repeat(5), error.repeat(5)
+        where, style = {"transform": axes.get_yaxis_transform()}, style | {"markevery": [1, 3]}
+    elif len(x) > 2 * MARKERS:
+        style = style | {"markevery": (len(x) // MARKERS // 2, len(x) // MARKERS)}
     if np.isfinite(error).any():
-        axes.fill_between(x, mean - error, mean + error, color=colour, alpha=0.2, linewidth=0)
-    every = max(1, len(x) // MARKERS)
-    style = {"color": colour, "marker": marker, "linestyle": DASHES[dash % len(DASHES)]}
-    return axes.plot(x, mean, markevery=(every // 2, every), markersize=4, linewidth=1.3, **style)[0]
+        axes.fill_between(
+            x, mean - error, mean + error, color=style["color"], alpha=0.2, linewidth=0, **where
+        )
+    axes.plot(x, mean, **style, **where)
 
 
-def frame_curves(axes: Axes, optimal: float, title: str) -> Line2D:
-    """Label a panel of curves, and return the line that marks its optimum."""
+def _frame_curves(axes: Axes, optimum: float, title: str) -> None:
     label_axes(axes, "Training steps", "Evaluation return", title)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    line = axes.axhline(optimal, **GUIDE)
+    axes.axhline(optimum, **GUIDE)
     axes.set_xlim(left=0)
-    return line

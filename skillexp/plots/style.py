@@ -1,6 +1,7 @@
 """The colours, markers and text that all figures share."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from matplotlib.axes import Axes
@@ -30,7 +31,8 @@ LOOKS = {
 OTHER_COLOURS = ("#000000", "#AA4499", "#EE3377", "#997700", "#004488", "#994455", "#33BBEE")
 OTHER_MARKERS = ("*", "x", "+", "1", "2", "3", "4", "H", "8", "|", ".")
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 3)), (0, (4, 1, 1, 1, 1, 1)))
-GUIDE = {"color": "#222222", "linewidth": 0.8, "linestyle": (0, (2, 2))}
+VARIANT_MARKERS = "^vD<>Xp"
+GUIDE: dict[str, Any] = {"color": "#222222", "linewidth": 0.8, "linestyle": (0, (2, 2))}
 FONT_SIZE = 9
 
 
@@ -38,6 +40,25 @@ def look(method: str) -> Look:
     """A method's colour and marker. They depend on its name alone, so they are the same in every figure."""
     marker, colour = divmod(crc32(method.encode()), len(OTHER_COLOURS))
     return LOOKS.get(method, Look(OTHER_COLOURS[colour], OTHER_MARKERS[marker % len(OTHER_MARKERS)]))
+
+
+def line_style(method: str, variant: int = 0) -> dict[str, Any]:
+    """A method's further variants keep its colour, and have dashes and hollow markers."""
+    colour, marker = look(method)
+    style = {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1.3}
+    if variant:
+        style |= {"marker": VARIANT_MARKERS[(variant - 1) % len(VARIANT_MARKERS)], "markerfacecolor": "white"}
+    return style | {"linestyle": DASHES[variant % len(DASHES)]}
+
+
+def line_styles(methods: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """A different style for each name, given its method, with those of one colour side by side."""
+    names: dict[str, list[str]] = {}
+    for name, method in methods.items():
+        names.setdefault(look(method).colour, []).append(name)
+    return {
+        name: line_style(methods[name], index) for alike in names.values() for index, name in enumerate(alike)
+    }
 
 
 def plain(text: str) -> str:

@@ -1,0 +1,55 @@
+"""Statistics, tables and figures: of a store's runs, or of results in memory."""
+
+import warnings
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from skillexp.analysis.baselines import find_baselines
+from skillexp.analysis.differences import comparisons_table
+from skillexp.analysis.figures import curves_picture
+from skillexp.analysis.frames import TABLES, Frames
+from skillexp.analysis.pooling import Results, from_results, pool_runs
+from skillexp.analysis.summary import summary_table
+from skillexp.settings import one_of
+from skillexp.tracking.read import read_runs
+
+__all__ = ["comparisons", "learning_curves", "load_results", "summarize"]
+
+
+def load_results(
+    uri: str | None = None,
+    experiment: str = "skillexp",
+    filter: str | None = None,
+    *,
+    table: str = "summary",
+    baseline: str | Sequence[str] | None = None,
+    best_of: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """What `analyze.py` writes into summary.csv, or into the CSV file that `table` names.
+
+    `uri` is the store, by default MLFLOW_TRACKING_URI or ./mlflow.db. The rest are the command's settings.
+    """
+    one_of(*TABLES).check("table", table)
+    runs, unread = read_runs(uri, experiment, filter)
+    configurations, unpooled = pool_runs(runs)
+    for note in unread + unpooled:
+        warnings.warn(note, stacklevel=2)
+    return Frames(configurations, find_baselines(configurations, baseline), best_of)[table]
+
+
+def summarize(results: Results) -> pd.DataFrame:
+    """A row of scores for each result. The keys are labels, or pairs of a domain's name and a label."""
+    return summary_table(from_results(results))
+
+
+def comparisons(results: Results, baseline: str | Sequence[str] | None = None) -> pd.DataFrame:
+    """Each result against the one labelled `baseline` that has its domain, task and schedule."""
+    configurations = from_results(results)
+    return comparisons_table(configurations, find_baselines(configurations, baseline))
+
+
+def learning_curves(results: Results) -> Figure:
+    """A panel for each domain, task and schedule, with a curve for each result."""
+    return curves_picture(from_results(results)).figure

@@ -1,0 +1,107 @@
+"""Finding the numeric settings that were varied, alone or in pairs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.analysis.configurations import (
+    Configuration,
+    by_problem,
+    problem_part,
+    variant_part,
+    without_schedule,
+)
+from skillexp.analysis.names import (
+    Settings,
+    frozen,
+    group_of,
+    grouped,
+    is_number,
+    problem_names,
+    variant_names,
+    varying,
+    without,
+)
+
+MOST_PROBLEMS = 40  # beyond this, domains' settings generate a sample of domains rather than an ablation
+
+
+class Sweep(NamedTuple):
+    """Configurations that differ only in the ablated settings, named without those."""
+
+    problem: str
+    variant: str
+    points: list[Configuration]
+
+    def values(self, key: str) -> list[float]:
+        return sorted({c.settings[key] for c in self.points})
+
+
+def ablations(configurations: Sequence[Configuration]) -> Iterator[tuple[tuple[str, ...], list[Sweep]]]:
+    """Each numeric setting that was varied with all else equal, then each pair varied on a grid."""
+    sampled = len(by_problem(configurations)) > MOST_PROBLEMS
+    keys = []
+    for key in varying([c.settings for c in configurations]):
+        if not (key.endswith(".seed") or (sampled and group_of(key) == "domain")):
+            sweeps = _sweeps(configurations, (key,))
+            if sweeps:
+                keys.append(key)
+                yield (key,), sweeps
+    for pair in combinations(keys, 2):
+        if sweeps := _sweeps(configurations, pair):
+            yield pair, sweeps
+
+
+def _sweeps(configurations: Sequence[Configuration], keys: tuple[str, ...]) -> list[Sweep]:
+    having = [c for c in configurations if all(is_number(c.settings.get(key)) for key in keys)]
+    groups = [(without(same[0].settings, *keys), same) for same in _all_else_equal(having, keys)]
+    if any(group_of(key) == "domain" for key in keys):
+        groups = _join_schedules(groups, keys)
+    groups = [(rest, points) for rest, points in groups if _is_grid(points, keys)]
+    problems = problem_names([problem_part(rest) for rest, _ in groups])
+    variants = variant_names([variant_part(rest) for rest, _ in groups])
+    return list(map(Sweep, problems, variants, (points for _, points in groups)))
+
+
+def _all_else_equal(
+    configurations: Sequence[Configuration], keys: tuple[str, ...]
+) -> list[list[Configuration]]:
+    return list(grouped(configurations, lambda c: frozen(without(c.settings, *keys))).values())
+
+
+def _join_schedules(
+    groups: list[tuple[Settings, list[Configuration]]], keys: tuple[str, ...]
+) -> list[tuple[Settings, list[Configuration]]]:
+    """A domain's schedule follows its size, so join groups across schedules if no point then comes twice."""
+    joined = []
+    for alike in grouped(groups, lambda group: frozen(without_schedule(group[0]))).values():
+        points = [c for _, same in alike for c in same]
+        once = len({tuple(c.settings[key] for key in keys) for c in points}) == len(points)
+        joined += [(without_schedule(alike[0][0]), points)] if once else alike
+    return joined
+
+
+def _is_grid(points: Sequence[Configuration], keys: tuple[str, ...]) -> bool:
+    """Whether every key varies; and for two, in more than a cross, which is two ablations of one setting."""
+    counts = [len({c.settings[key] for c in points}) for key in keys]
+    return min(counts) > 1 and len(points) >= sum(counts)
+
+
+def references(sweeps: Sequence[Sweep], key: str, problem: Sequence[Configuration]) -> list[Configuration]:
+    """The configurations of the sweeps' problem in which `key` is no number, and all else is as in a sweep."""
+
+    def agrees(one: Settings, other: Settings) -> bool:
+        return all(other.get(name, value) == value for name, value in without(one, key, "method").items())
+
+    others = [c for c in problem if not is_number(c.settings.get(key))]
+    return [c for c in others if any(agrees(c.settings, sweep.points[0].settings) for sweep in sweeps)]
+
+
+def regret_grid(sweep: Sweep, x_key: str, y_key: str) -> np.ndarray:
+    x, y = sweep.values(x_key), sweep.values(y_key)
+    grid = np.full((len(y), len(x)), np.nan)
+    for c in sweep.points:
+        grid[y.index(c.settings[y_key]), x.index(c.settings[x_key])] = c.regret.mean()
+    return grid

@@ -1,0 +1,218 @@
+"""The figures of an analysis. Each keeps to what a reader can take in, and says what it leaves out."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from skillexp.analysis import goals
+from skillexp.analysis.ablations import Sweep, ablations, references, regret_grid
+from skillexp.analysis.baselines import Baseline, pairs
+from skillexp.analysis.configurations import Configuration, by_problem
+from skillexp.analysis.differences import ALL_DOMAINS
+from skillexp.analysis.names import PROBLEM_GROUPS, departures, group_of, grouped, spell
+from skillexp.mdp.domain import Layout
+from skillexp.plots import charts, curves
+from skillexp.scores import standard_error
+
+MOST_PANELS = 16
+MOST_LINES = 18
+MOST_VARIANTS = 6  # of one method in one panel
+MOST_ROWS = 30
+MOST_MAPS = 6  # side by side
+T = TypeVar("T")
+
+
+class Picture(NamedTuple):
+    name: str  # of its files
+    title: str
+    caption: str
+    figure: Figure
+    shown: Sequence[Configuration]
+
+
+def spread(items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: int | None = None) -> list[T]:
+    """At most `most` items, taken from each kind in turn, in their own order. Results play no part."""
+    kinds = [
+        indices[:most_alike] for indices in grouped(range(len(items)), lambda i: kind(items[i])).values()
+    ]
+    turns = [index for turn in zip_longest(*kinds) for index in turn if index is not None]
+    return [items[index] for index in sorted(turns[:most])]
+
+
+def _legible(problem: Sequence[Configuration], most: int = MOST_LINES) -> list[Configuration]:
+    """All of a few configurations; of many, each method's variants nearest the defaults."""
+    ranked = sorted(problem, key=lambda c: departures(c.settings))
+    chosen = set(spread(ranked, lambda c: c.method, most, MOST_VARIANTS if len(problem) > most else None))
+    return [c for c in problem if c in chosen]
+
+
+def _left_out(shown: int, total: int, things: str) -> str:
+    return f"{shown:,} of {total:,} {things} are shown; filter chooses others." if shown < total else ""
+
+
+def curves_picture(configurations: Sequence[Configuration]) -> Picture:
+    problems = spread(
+        list(by_problem(configurations).values()), lambda p: p[0].settings["domain"], MOST_PANELS
+    )
+    problems = [_legible(problem) for problem in problems]
+    panels = [
+        curves.Panel(
+            problem[0].problem,
+            [curves.curve(c.variant, c.method, c.arrays["steps"], c.arrays["eval_return"]) for c in problem],
+            max(problem, key=lambda c: c.trials).arrays["optimal_return"].mean(),
+        )
+        for problem in problems
+    ]
+    shown = [c for problem in problems for c in problem]
+    figure = curves.draw_curves(panels, _left_out(len(shown), len(configurations), "configurations"))
+    caption = "The greedy policy's return: the mean over trials, with a band of one standard error."
+    return Picture("learning_curves", "Learning curves", caption, figure, shown)
+
+
+def ablation_pictures(configurations: Sequence[Configuration]) -> Iterator[Picture]:
+    problems = by_problem(configurations)
+    for keys, sweeps in ablations(configurations):
+        name, title = "ablation_" + "_by_".join(keys), "Regret against " + " and ".join(keys)
+        drawn = _lines(keys[0], sweeps, problems) if len(keys) == 1 else _heat_maps(keys[0], keys[1], sweeps)
+        yield Picture(re.sub(r"\W", "_", name), title, *drawn)
+
+
+def _lines(
+    key: str, sweeps: list[Sweep], problems: dict[str, list[Configuration]]
+) -> tuple[str, Figure, list[Configuration]]:
+    panels, shown, count = [], [], 0
+    for title, own in list(grouped(sweeps, lambda sweep: sweep.problem).items())[:MOST_PANELS]:
+        first = set(_legible([sweep.points[0] for sweep in own], MOST_LINES // 2))
+        own = [sweep for sweep in own if sweep.points[0] in first]
+        beside = [] if group_of(key) in PROBLEM_GROUPS else problems[own[0].points[0].problem]
+        level = _legible(references(own, key, beside), MOST_LINES // 2)
+        lines = [_line(sweep.variant, sweep.points, key) for sweep in own]
+        lines += [_line(_level_name(c, key), [c], None) for c in level]
+        panels.append(curves.Panel(title, lines))
+        shown += [c for sweep in own for c in sweep.points] + level
+        count += len(own)
+    caption = (
+        "The mean over trials, with a band of one standard error. Level lines do not depend on the setting."
+    )
+    return caption, curves.draw_ablation(key, panels, _left_out(count, len(sweeps), "lines")), shown
+
+
+def _level_name(configuration: Configuration, key: str) -> str:
+    """Says the ablated setting where it has a value that is no number, since its sweep has the plain name."""
+    c = configuration
+    said = key not in c.settings or f"{key}=" in c.variant
+    return c.variant if said else f"{c.variant}, {spell(key, c.settings[key])}"
+
+
+def _line(name: str, points: list[Configuration], key: str | None) -> curves.Line:
+    points = sorted(points, key=lambda c: c.settings[key]) if key else points
+    x = np.array([c.settings[key] for c in points] if key else [], float)
+    mean, error = np.array([(c.regret.mean(), standard_error(c.regret)) for c in points]).T
+    return curves.Line(name, points[0].method, x, mean, error)
+
+
+def _heat_maps(x_key: str, y_key: str, sweeps: list[Sweep]) -> tuple[str, Figure, list[Configuration]]:
+    chosen = spread(sweeps, lambda sweep: (sweep.problem, sweep.points[0].method), MOST_PANELS // 2)
+    maps = [
+        charts.HeatMap(
+            f"{s.problem}: {s.variant}", s.values(x_key), s.values(y_key), regret_grid(s, x_key, y_key)
+        )
+        for s in chosen
+    ]
+    figure = charts.draw_heat_maps(x_key, y_key, maps, _left_out(len(chosen), len(sweeps), "heat maps"))
+    return "The mean over trials. Grey was not run.", figure, [c for sweep in chosen for c in sweep.points]
+
+
+def goal_pictures(
+    configurations: Sequence[Configuration], baselines: Sequence[Baseline]
+) -> Iterator[Picture]:
+    problems = list(by_problem([c for c in configurations if goals.can_map(c)]).values())
+    for index, problem in enumerate(spread(problems, lambda p: p[0].settings["domain"], MOST_PANELS), 1):
+        shown, arrays = _legible(problem, MOST_MAPS), problem[0].arrays
+        regrets = {c.variant: goals.by_goal(c, c.regret) for c in shown}
+        differences = {
+            one.variant: (baseline.variant, goals.difference_by_goal(one, baseline))
+            for one, baseline in pairs(problem, baselines[:1])
+            if one in shown
+        }
+        note = f"{problem[0].problem}. {_left_out(len(shown), len(problem), 'variants')}".strip(". ")
+        figure = charts.draw_goal_maps(
+            Layout(arrays["positions"], bool(arrays["cells"])), regrets, differences, note
+        )
+        name = re.sub(r"\W", "_", f"goals_{index}_{problem[0].settings['domain']}")
+        caption = "Each state has the mean regret of the trials whose goal it was. Grey was never a goal."
+        yield Picture(name, f"Regret by goal: {problem[0].problem}", caption, figure, problem)
+
+
+def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[Picture]:
+    rows = comparisons.dropna(subset="iqm")
+    if len(rows):
+        fewer = rows["domains"] < rows.groupby("task")["domains"].transform("max")
+        rows = rows.assign(
+            row=rows["variant"].mask(
+                fewer, rows["variant"] + ", on " + rows["domains"].astype(str) + " domains"
+            ),
+            panel="task=" + rows["task"],
+        )
+        figure = _intervals(rows, "iqm", "Interquartile mean of 1 − regret", ratio=False)
+        caption = "Every domain weighs the same, and higher is better. Bars are 95% intervals."
+        yield Picture("across_domains", "Across domains", caption, figure, configurations)
+
+
+def ratio_pictures(ratios: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[Picture]:
+    for task, rows in ratios.dropna(subset="ratio").groupby("task") if len(ratios) else []:
+        rows = rows.sort_values("problem", key=lambda names: names != ALL_DOMAINS, kind="stable")
+        problems, entrants = rows["problem"].replace(ALL_DOMAINS, "geometric mean"), rows["entrant"]
+        by_entrant = entrants.nunique() <= min(4, problems.nunique()) or problems.nunique() > MOST_PANELS
+        rows = (
+            rows.assign(row=problems, panel=entrants)
+            if by_entrant
+            else rows.assign(row=entrants, panel=problems)
+        )
+        figure = _intervals(rows, "ratio", "Regret / baseline's regret", ratio=True)
+        caption = (
+            "Each side has its best variant on each domain, and lower is better. Bars are 95% intervals."
+        )
+        shown = [c for c in configurations if c.settings["task"] == task]
+        yield Picture(
+            f"ratios_{task}", f"Regret as a multiple of the baseline's, task={task}", caption, figure, shown
+        )
+
+
+def _intervals(table: pd.DataFrame, value: str, label: str, ratio: bool) -> Figure:
+    """The table's `value` and its interval, placed by its columns `panel` and `row`."""
+    names = table.drop_duplicates("row")[["row", "method"]].to_numpy().tolist()
+    kept = [row for row, _ in spread(names, lambda name: name[1], MOST_ROWS)]
+    rows = table[table["row"].isin(kept) & table["panel"].isin(table["panel"].unique()[:MOST_PANELS])]
+    columns = ["row", "method", value, f"{value}_low", f"{value}_high"]
+    panels = {
+        str(title): [charts.Interval(*row) for row in own[columns].itertuples(index=False)]
+        for title, own in rows.groupby("panel", sort=False)
+    }
+    return charts.draw_intervals(panels, label, ratio, _left_out(len(rows), len(table), "rows"))
+
+
+def graph_pictures(
+    graphs: pd.DataFrame, correlations: pd.DataFrame, configurations: Sequence[Configuration]
+) -> Iterator[Picture]:
+    if len(correlations):
+        rows = list(correlations.itertuples())[:MOST_PANELS]
+        figure = charts.draw_scatter(
+            {row.measure: graphs[row.measure].to_numpy() for row in rows},
+            [
+                f"ρ = {row.correlation:.2f} [{row.correlation_low:.2f}, {row.correlation_high:.2f}]"
+                for row in rows
+            ],
+            graphs["regret_difference"].to_numpy(),
+            graphs["domain"].to_numpy(),
+            "Regret, graphwave − louvain",
+        )
+        caption = (
+            "A point is a domain; below the line GraphWave wins. ρ is Spearman's, with its 95% interval."
+        )
+        yield Picture("graph_measures", "Which graphs suit which method", caption, figure, configurations)

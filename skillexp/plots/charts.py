@@ -1,0 +1,153 @@
+"""Heat maps, intervals, scatter plots and maps over goals."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from skillexp.mdp.domain import Layout
+from skillexp.plots.canvas import paint, panel_size
+from skillexp.plots.panels import LETTER_INCHES, LINE_INCHES, add_legend, panel_grid, wrapped
+from skillexp.plots.style import FONT_SIZE, GUIDE, OTHER_COLOURS, label_axes, look, plain
+
+NO_DATA = "#B4B4B4"
+REGRET_COLOURS = colormaps["viridis_r"].with_extremes(bad=NO_DATA)
+DIFFERENCE_COLOURS = colormaps["RdBu_r"].with_extremes(bad=NO_DATA)
+MOST_LABELS = 10  # along a side of a heat map
+
+
+class HeatMap(NamedTuple):
+    title: str
+    x: Sequence[float]
+    y: Sequence[float]
+    regret: np.ndarray  # [y, x]; NaN where nothing was run
+
+
+class Interval(NamedTuple):
+    name: str
+    method: str
+    value: float
+    low: float
+    high: float
+
+
+def draw_heat_maps(x_key: str, y_key: str, maps: Sequence[HeatMap], note: str = "") -> Figure:
+    """Regret against two settings. Each panel has its own scale, since domains differ more than settings."""
+    figure, grid = panel_grid(len(maps), (3.9, 2.9), note)
+    for axes, (title, x, y, regret) in zip(grid, maps, strict=True):
+        image = axes.imshow(regret, REGRET_COLOURS, origin="lower", aspect="auto", interpolation="none")
+        for axis, values in (axes.xaxis, x), (axes.yaxis, y):
+            ticks = range(0, len(values), -(-len(values) // MOST_LABELS))
+            axis.set_ticks(ticks, [f"{values[tick]:g}" for tick in ticks])
+        for row, column in np.argwhere(np.isfinite(regret)) if max(regret.shape) <= MOST_LABELS else []:
+            colour = "white" if image.norm(regret[row, column]) > 0.45 else "black"
+            text = f"{regret[row, column]:.2f}"
+            axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=FONT_SIZE - 2)
+        label_axes(axes, x_key, y_key, wrapped(title))
+        _add_scale(figure, image, [axes], "Regret (lower is better)")
+    return figure
+
+
+def _add_scale(figure: Figure, scale: ScalarMappable, panels: Sequence[Axes], label: str) -> None:
+    bar = figure.colorbar(scale, ax=panels, pad=0.03 / len(panels), fraction=0.08 / len(panels), aspect=25)
+    bar.set_label(plain(label), fontsize=FONT_SIZE - 1)
+    bar.ax.tick_params(labelsize=FONT_SIZE - 2)
+
+
+def draw_intervals(
+    panels: Mapping[str, Sequence[Interval]], label: str, ratio: bool = False, note: str = ""
+) -> Figure:
+    """A row for each name, the same in every panel. Ratios get a logarithmic axis and a line at 1."""
+    names = list(dict.fromkeys(item.name for items in panels.values() for item in items))
+    ticks = [plain(wrapped(name, 60)) for name in names]
+    height = 0.9 + (LINE_INCHES + 0.04) * len(names) * max(tick.count("\n") + 1 for tick in ticks)
+    columns = len(panels) if len(panels) <= 4 else 3 if len(panels) in (5, 6, 9) else 4
+    figure, grid = panel_grid(len(panels), (2.8, height), note, columns)
+    figure.set_figwidth(max(4.2, 2.8 * columns + LETTER_INCHES * min(60, max(map(len, names)))))
+    for index, (axes, (title, items)) in enumerate(zip(grid, panels.items(), strict=True)):
+        for name, method, value, low, high in items:
+            colour, marker = look(method)
+            axes.plot([low, high], [names.index(name)] * 2, color=colour, linewidth=1.6)
+            axes.plot(value, names.index(name), color=colour, marker=marker, markersize=5)
+        if ratio:
+            _ratio_axis(axes)
+        axes.set_yticks(range(len(names)), [] if index % columns else ticks)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+        axes.grid(axis="y", color="#EEEEEE")
+        label_axes(axes, label, "", wrapped(title, 34))
+    return figure
+
+
+def _ratio_axis(axes: Axes) -> None:
+    axes.axvline(1, **GUIDE)
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    low, high = min(low, 0.45), max(high, 2.2)
+    axes.set_xlim(low, high)
+    axes.xaxis.set_major_locator(LogLocator(2 if high / low < 64 else 10, numticks=7))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.tick_params(which="minor", length=0)
+
+
+def draw_scatter(
+    measures: Mapping[str, np.ndarray], titles: Sequence[str], y: np.ndarray, families: np.ndarray, label: str
+) -> Figure:
+    """`y` against each measure, with a marker for each family."""
+    figure, grid = panel_grid(len(measures), (3, 2.4))
+    looks = zip(np.unique(families), cycle(OTHER_COLOURS[1:] + OTHER_COLOURS[:1]), cycle("os^Dv<>P"))
+    styles = {
+        family: {"color": colour, "marker": marker, "linestyle": "", "markersize": 3, "alpha": 0.7}
+        for family, colour, marker in looks
+    }
+    for axes, title, (name, x) in zip(grid, titles, measures.items(), strict=True):
+        for family, style in styles.items():
+            axes.plot(x[families == family], y[families == family], markeredgewidth=0, **style)
+        if x.min() > 0 and x.max() > 20 * x.min():
+            axes.set_xscale("log")
+        axes.axhline(0, **GUIDE)
+        label_axes(axes, name, label, title)
+    add_legend(figure, styles)
+    return figure
+
+
+def draw_goal_maps(
+    layout: Layout,
+    regrets: Mapping[str, np.ndarray],
+    differences: Mapping[str, tuple[str, np.ndarray]],
+    note: str,
+) -> Figure:
+    """A column for each variant: its regret at each goal and, under it, the excess over a named baseline."""
+    width, height = panel_size(layout)
+    rows, columns = 1 + bool(differences), len(regrets)
+    figure, grid = panel_grid(rows * columns, (2.4, 2.4 * height / width + 0.5), note, columns)
+    figure.set_figwidth(2.4 * columns + 0.8)
+    worst = max(np.nanmax(regret) for regret in regrets.values())
+    scale = ScalarMappable(Normalize(0, max(worst, 0.01)), REGRET_COLOURS)
+    for axes, (name, regret) in zip(grid, regrets.items(), strict=False):
+        _paint_values(axes, layout, scale, regret, name)
+    _add_scale(figure, scale, grid[:columns], "Regret")
+    if differences:
+        reach = max(0.01, *(np.nanmax(np.abs(values), initial=0) for _, values in differences.values()))
+        scale = ScalarMappable(Normalize(-reach, reach), DIFFERENCE_COLOURS)
+        for axes, name in zip(grid[columns:], regrets, strict=True):
+            axes.set_axis_off()
+            if name in differences:
+                baseline, values = differences[name]
+                _paint_values(axes, layout, scale, values, f"{name} − {baseline}")
+        _add_scale(figure, scale, grid[columns:], "Difference (blue is better)")
+    return figure
+
+
+def _paint_values(axes: Axes, layout: Layout, scale: ScalarMappable, values: np.ndarray, title: str) -> None:
+    paint(axes, layout, scale.to_rgba(values, bytes=True))
+    for dots in axes.collections:  # outlined, since no difference is white
+        dots.set(edgecolor="#555555", linewidth=0.3)
+    axes.set_title(plain(wrapped(title, 32)), fontsize=FONT_SIZE, y=1)

@@ -1,0 +1,55 @@
+"""Figures of several panels."""
+
+import textwrap
+from collections.abc import Mapping
+from math import ceil, sqrt
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from skillexp.plots.style import FONT_SIZE, plain
+
+PANEL_INCHES = (3.4, 2.5)
+LETTER_INCHES = 0.062  # the mean width of a letter of a legend or tick label
+LINE_INCHES = 0.18
+
+
+def wrapped(text: str, width: int = 40) -> str:
+    return textwrap.fill(text, width, max_lines=4, placeholder=" …", break_on_hyphens=False)
+
+
+def panel_grid(
+    count: int, size: tuple[float, float] = PANEL_INCHES, note: str = "", columns: int | None = None
+) -> tuple[Figure, list[Axes]]:
+    """`count` panels of `size` inches, with an optional note above them."""
+    columns = columns or (count if count <= 3 else min(4, ceil(sqrt(count))))
+    rows = ceil(count / columns)
+    figure = Figure(figsize=(max(4.2, columns * size[0]), rows * size[1] + 0.2), layout="constrained")
+    grid = figure.add_gridspec(rows, columns)
+    if note:
+        width = int(figure.get_figwidth() / LETTER_INCHES)
+        figure.suptitle(plain(wrapped(note, width)), fontsize=FONT_SIZE - 1, style="italic")
+    return figure, [figure.add_subplot(grid[index]) for index in range(count)]
+
+
+def add_legend(figure: Figure, styles: Mapping[str, Mapping[str, Any]]) -> None:
+    """One legend under the panels, for which the figure grows."""
+    width, height = figure.get_size_inches()
+    labels = [wrapped(name, int((width - 0.8) / LETTER_INCHES)) for name in styles]
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    rows = ceil(len(labels) / max(1, int(width / (0.6 + LETTER_INCHES * longest))))
+    columns = ceil(len(labels) / rows)
+    figure.set_figheight(height + LINE_INCHES * (rows + sum(label.count("\n") for label in labels)))
+    handles = [Line2D([], [], **style) for style in styles.values()]
+    style: dict[str, Any] = {
+        "frameon": False,
+        "fontsize": FONT_SIZE - 1,
+        "handlelength": 3,
+        "columnspacing": 1.2,
+    }
+    legend = figure.legend(handles, ["."] * len(labels), loc="outside lower center", ncols=columns, **style)
+    # Some versions of matplotlib drop a label that begins with an underscore.
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(plain(label))

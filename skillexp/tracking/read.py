@@ -1,0 +1,131 @@
+"""Reading the finished runs of a store."""
+
+import io
+import zlib
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile
+
+import numpy as np
+
+from skillexp.errors import InputError
+from skillexp.progress import progress_bar
+from skillexp.tracking.store import FORMAT, describe, open_store, without_credentials
+from skillexp.tracking.write import _local_artifacts as local_artifacts
+from skillexp.tracking.write import search
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Run
+
+DOWNLOADS = 8  # at once, from a server
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    id: str
+    params: Mapping[str, str]
+    metrics: Mapping[str, float]
+    arrays: dict[str, np.ndarray] = field(repr=False)  # of curves.npz, but for those of training
+    code: str  # the hash of what computed it
+    command: str
+    ended: int
+    artifact: Callable[[str], bytes | None] = field(repr=False)  # a file's bytes, if the run has it
+
+    @property
+    def seed(self) -> int:
+        return int(self.params["seed"])
+
+    @property
+    def trials(self) -> int:
+        return len(self.arrays["eval_return"])
+
+
+def read_runs(uri: str | None, experiment: str, condition: str | None) -> tuple[list[StoredRun], list[str]]:
+    """The finished runs that meet `condition`, in MLflow's search syntax, and notes on any left out."""
+    client = open_store(uri, create=False)
+    found = _finished(client, experiment, condition)
+    remote = local_artifacts(found[0]) is None
+    runs, damaged = [], []
+    pool = ThreadPoolExecutor(DOWNLOADS if remote else 1)
+    try:
+        with progress_bar("reading", len(found), "runs") as bar:
+            for run, stored in zip(found, pool.map(partial(_read, client), found), strict=True):
+                runs += [stored] if stored else []
+                damaged += [] if stored else [run]
+                bar.update()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if not damaged:
+        return runs, []
+    note = (
+        f"Left out {len(damaged):,} of the runs, such as {damaged[0].info.run_id}, whose curves.npz is missing "
+        "or damaged. Copy mlruns/ along with mlflow.db, or train them again with force=true."
+    )
+    if not runs:
+        raise InputError(note)
+    return runs, [note]
+
+
+def _finished(client: "MlflowClient", name: str, condition: str | None) -> list["Run"]:
+    from mlflow import MlflowException
+
+    experiment = client.get_experiment_by_name(name)
+    if experiment is None or experiment.lifecycle_stage != "active":
+        names = [other.name for other in client.search_experiments() if "skillexp.format" in other.tags]
+        cure = f"Set tracking.experiment to one of: {', '.join(names[:10])}." if names else "Train first."
+        raise InputError(f"There are no runs: the store has no experiment {name}. {cure}")
+    try:
+        # A run that starts meanwhile moves the others down, so one may come on two pages.
+        runs = {run.info.run_id: run for run in search(client, experiment.experiment_id, condition or "")}
+    except MlflowException as error:
+        if not condition or error.error_code != "INVALID_PARAMETER_VALUE":
+            raise InputError(f"Cannot search the store: {describe(error)}") from error
+        raise InputError(
+            f"MLflow cannot read filter={condition}: {error.message[:300]}\n"
+            "Write it like: \"filter=params.method = 'louvain' and metrics.regret < 0.5\""
+        ) from None
+    ours = [r for r in runs.values() if r.info.status == "FINISHED" and "skillexp.format" in r.data.tags]
+    for format in {run.data.tags["skillexp.format"] for run in ours} - {FORMAT}:
+        raise InputError(
+            f"Some runs have storage format {format}, and this skillexp reads format {FORMAT}. "
+            f"Upgrade skillexp, or leave them out with \"filter=tags.skillexp.format = '{FORMAT}'\"."
+        )
+    if not ours and condition:
+        raise InputError(f"No finished run in the experiment {name} matches filter={condition}. Widen it.")
+    if not ours:
+        raise InputError(f"There are no finished runs in the experiment {name}. Train first.")
+    return ours
+
+
+def _read(client: "MlflowClient", run: "Run") -> StoredRun | None:
+    artifact, tags = partial(_artifact, client, run), run.data.tags
+    try:
+        with np.load(io.BytesIO(artifact("curves.npz") or b"")) as file:
+            arrays = {key: file[key] for key in file if not key.startswith("train_")}
+    except InputError:
+        raise
+    except (EOFError, ValueError, BadZipFile, zlib.error):
+        return None
+    code, command = tags.get("skillexp.code", ""), without_credentials(tags.get("skillexp.command", ""))
+    ended = run.info.end_time or run.info.start_time
+    return StoredRun(
+        run.info.run_id, run.data.params, run.data.metrics, arrays, code, command, ended, artifact
+    )
+
+
+def _artifact(client: "MlflowClient", run: "Run", name: str) -> bytes | None:
+    try:
+        if folder := local_artifacts(run):  # MLflow would look the run up again, and copy the file
+            return (folder / name).read_bytes() if (folder / name).exists() else None
+        if all(file.path != name for file in client.list_artifacts(run.info.run_id)):
+            return None
+        with TemporaryDirectory() as download:
+            return Path(client.download_artifacts(run.info.run_id, name, download)).read_bytes()
+    except Exception as error:  # MLflow passes on those of requests and of each kind of storage.
+        raise InputError(f"Cannot fetch {name} of run {run.info.run_id}: {describe(error)}") from error
