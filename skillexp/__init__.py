@@ -1,1 +1,34 @@
-"""A workbench for research on skill hierarchies in reinforcement learning."""
+"""A workbench for research on skill hierarchies in reinforcement learning.
+
+Names are imported when first used, so that the commands start quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "skillexp.analysis": ["comparisons", "learning_curves", "load_results", "summarize"],
+    "skillexp.discovery.found": ["Hierarchy", "Rewards", "Subgoals"],
+    "skillexp.discovery.wavelets": ["graphwave_embedding"],
+    "skillexp.errors": ["InputError"],
+    "skillexp.experiment.run": ["compare", "run"],
+    "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],
+    "skillexp.agent.policy": ["play"],
+    "skillexp.settings": ["Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"],
+}
+_PACKAGES = ["discovery", "domains"]
+
+__all__ = [*_PACKAGES, *(name for names in _HOMES.values() for name in names)]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"skillexp.{name}")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home), name)
+    raise AttributeError(f"module 'skillexp' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

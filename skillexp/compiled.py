@@ -47,10 +47,8 @@ def hot(function: F) -> F:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def new_stream(rng: np.random.Generator | np.random.SeedSequence) -> np.ndarray:
+def new_stream(rng: np.random.Generator) -> np.ndarray:
     """The state of a random stream for `uniform` and `below`: one 64-bit word."""
-    if isinstance(rng, np.random.SeedSequence):
-        return rng.generate_state(1, np.uint64)
     return rng.integers(2**64, size=1, dtype=np.uint64)
 
 

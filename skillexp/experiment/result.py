@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skillexp.agent.policy import greedy_moves
 from skillexp.discovery.found import Found, Hierarchy
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
 from skillexp.scores import trial_regret
+from skillexp.settings import Evaluation, Training
 from skillexp.skills.table import SkillTable
 
 
@@ -19,13 +21,14 @@ class LevelSummary(NamedTuple):
     skills: float
     duration: float  # expected steps, as a mean over every skill and state where it can start
     success: float  # chance of ending at its target, likewise
-    usage: float  # share of the agent's top-level choices in training
+    usage: float  # share of the agent's top-level choices in training, over all trials
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """One trial in full."""
 
+    domain: Domain
     task: Task
     found: Found
     skills: SkillTable
@@ -35,12 +38,23 @@ class Trial:
     def hierarchy(self) -> Hierarchy | None:
         return self.found if isinstance(self.found, Hierarchy) else None
 
+    @property
+    def policy(self) -> dict[str, str]:
+        """By name, the action that the greedy choice in each state begins with."""
+        domain, moves = self.domain, greedy_moves(self.skills, self.values)
+        actions = domain.dynamics.action[moves]
+        return {domain.state_names[s]: domain.action_names[actions[s]] for s in np.flatnonzero(moves >= 0)}
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
     """All trials of one run. Arrays have a row for each trial, except the two of steps."""
 
     domain: Domain = field(repr=False)
+    task: str
+    seed: int
+    training: Training  # these two with the domain's defaults filled in
+    evaluation: Evaluation
     steps: np.ndarray  # [evaluations]: training steps before each
     eval_return: np.ndarray  # [trials, evaluations]
     train_steps: np.ndarray  # [epochs]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from skillexp.errors import InputError
 from skillexp.mdp.distances import Distances
@@ -93,7 +93,11 @@ def schedule_by_size(dynamics: Dynamics, task: Task) -> Schedule:
     Both are rounded up to hundreds. Where moves can be undone, that covers any task twice.
     A domain with rewards of its own is evaluated by episode.
     """
-    steps = Distances(dynamics).from_states(task.starts[:1] if task.reward is None else task.starts)
+    _, part = connected_components(
+        _edges(dynamics.outcome_state(), dynamics.next_state, dynamics.states), directed=False
+    )
+    one_in_each_part = task.starts[np.unique(part[task.starts], return_index=True)[1]]
+    steps = Distances(dynamics).from_states(one_in_each_part)
     depth = int(steps[np.isfinite(steps)].max())
     epoch_steps, evaluation_steps = (100 * max(1, -(-size // 100)) for size in (dynamics.states, 4 * depth))
     return Schedule(100, epoch_steps, "steps" if task.reward is None else "episode", evaluation_steps)
@@ -121,10 +125,13 @@ def _check_starts(starts: np.ndarray, goals: np.ndarray, acting: np.ndarray, nam
         raise InputError(f"The start {names[start]} has no actions. Give it one, or start elsewhere.")
 
 
+def _edges(tails: np.ndarray, heads: np.ndarray, states: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(states, states))
+
+
 def _live_states(rows: dict[str, np.ndarray], starts: np.ndarray, states: int) -> np.ndarray:
     """Whether the agent can be in each state with the episode still running."""
-    edges = (rows["state"][~rows["ends"]], rows["next_state"][~rows["ends"]])
-    graph = sparse.csr_array((np.ones(len(edges[0])), edges), shape=(states, states))
+    graph = _edges(rows["state"][~rows["ends"]], rows["next_state"][~rows["ends"]], states)
     return np.isfinite(dijkstra(graph, indices=starts, unweighted=True, min_only=True))
 
 

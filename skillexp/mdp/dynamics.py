@@ -41,3 +41,10 @@ def offsets(counts: np.ndarray) -> np.ndarray:
     first = np.zeros(len(counts) + 1, np.int32)
     np.cumsum(counts, out=first[1:])
     return first
+
+
+def spans(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The items of the given groups, one group after another, and where each group begins among them."""
+    counts = first[groups + 1] - first[groups]
+    begins = offsets(counts)
+    return np.repeat(first[groups] - begins[:-1], counts) + np.arange(begins[-1], dtype=np.int32), begins

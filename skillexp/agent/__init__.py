@@ -1,0 +1,1 @@
+"""The compiled learner and its evaluation."""

@@ -1,0 +1,91 @@
+"""Each trial's task, with the best and worst that can be scored on it."""
+
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.errors import InputError
+from skillexp.mdp.distances import Distances
+from skillexp.mdp.domain import Domain
+from skillexp.agent.learner import Course
+from skillexp.experiment.seeds import Purpose, rng_for
+from skillexp.experiment.threads import in_threads
+from skillexp.mdp.returns import extreme_returns
+from skillexp.mdp.task import Task, pose
+from skillexp.progress import progress_bar
+
+
+class Challenge(NamedTuple):
+    task: Task
+    optimal: float
+    worst: float
+
+    @property
+    def goal(self) -> int:
+        return int(self.task.goals[0]) if len(self.task.goals) == 1 else -1
+
+
+def challenges(
+    domain: Domain, kind: str, course: Course, seed: int, trials: int, threads: int, stop: Event
+) -> list[Challenge]:
+    """One for each trial. They do not depend on the method, so every method meets the same."""
+    if kind == "default":
+        return in_threads(lambda _: _challenge(domain, domain.task, course), 1, 1, stop) * trials
+    draw = getattr(TaskDrawer(domain), kind)
+
+    def drawn(trial: int) -> Challenge:
+        bar.update()
+        return _challenge(domain, draw(trial, rng_for(seed, trial, Purpose.TASK)), course)
+
+    with progress_bar("tasks", trials, "tasks") as bar:
+        return in_threads(drawn, trials, threads, stop)
+
+
+def _challenge(domain: Domain, task: Task, course: Course) -> Challenge:
+    optimal, worst = extreme_returns(pose(domain.dynamics, task), course.evaluation_steps, course.restart)
+    if optimal - worst <= 1e-12 * max(abs(optimal), abs(worst)):
+        distance = Distances(domain.dynamics).from_states(task.starts)[task.goals].min(initial=np.inf)
+        cure = "Raise evaluation.steps, or give the task a choice that matters."
+        if course.evaluation_steps < distance < np.inf:
+            cure = f"The goal is {distance:.0f} steps away: raise evaluation.steps to at least that."
+        raise InputError(
+            f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, "
+            f"so there is nothing to measure. {cure}"
+        )
+    return Challenge(task, optimal, worst)
+
+
+class TaskDrawer:
+    """Drawn tasks pay the step cost and the goal's reward, whatever the domain's own rewards."""
+
+    def __init__(self, domain: Domain) -> None:
+        dynamics, self._step_cost = domain.dynamics, domain.task.step_cost
+        moved = dynamics.outcome_state() != dynamics.next_state
+        if not moved.any():
+            raise InputError(
+                "No action leads from one state to another, so no task can be drawn. Use task=default."
+            )
+        self._starts, self._goals = (
+            np.unique(dynamics.outcome_state()[moved]),
+            np.unique(dynamics.next_state[moved]),
+        )
+        self._distances = Distances(dynamics)
+
+    def random(self, trial: int, rng: np.random.Generator) -> Task:
+        """A uniform start, then a uniform goal among the states at least the median distance from it."""
+        start = rng.choice(self._starts)
+        return self._task(start, _far_state(self._distances.from_states(start), rng))
+
+    def each_goal(self, trial: int, rng: np.random.Generator) -> Task:
+        """Each possible goal in turn, from a uniform start at least the median distance from it."""
+        goal = self._goals[trial % len(self._goals)]
+        return self._task(_far_state(self._distances.to_state(goal), rng), goal)
+
+    def _task(self, start: int, goal: int) -> Task:
+        return Task(np.array([start], np.int32), np.ones(1), np.array([goal], np.int32), self._step_cost)
+
+
+def _far_state(distance: np.ndarray, rng: np.random.Generator) -> int:
+    reachable = np.isfinite(distance)
+    return rng.choice(np.flatnonzero(reachable & (distance >= np.median(distance[reachable]))))

@@ -1,0 +1,158 @@
+"""Making the skill table, level by level, of whatever a method found."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
+from skillexp.mdp.domain import Domain
+from skillexp.mdp.dynamics import owners
+from skillexp.progress import progress_bar
+from skillexp.settings import Skills
+from skillexp.skills import macro_q
+from skillexp.skills.memory import BYTES_PER_ENTRY, copies_that_fit
+from skillexp.skills.model import Chains, Choices, Policies, moves_as_choices
+from skillexp.skills.problem import crossing_problem, enters_target, optimal_candidates
+from skillexp.skills.rewarded import plan_rewards
+from skillexp.skills.routes import Aims, crossings, shortest_routes, subgoal_aims
+from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
+
+
+class LevelFacts(NamedTuple):
+    level: int
+    skills: int
+    duration: float  # means over every skill and state where it can start
+    success: float
+    learning_steps: float = 0.0
+    unconverged: int = 0
+
+
+class Built(NamedTuple):
+    table: SkillTable
+    levels: list[LevelFacts]  # those that have skills
+
+
+def build_skills(domain: Domain, found: Found, settings: Skills, rng: np.random.Generator) -> Built:
+    tables_that_fit(domain, found, settings)
+    builder = _Builder(domain, settings, rng)
+    if isinstance(found, Hierarchy):
+        builder.add_hierarchy(found)
+    elif isinstance(found, Subgoals):
+        builder.add_subgoals(found)
+    elif isinstance(found, Rewards):
+        builder.add_rewards(found)
+    return Built(assemble(domain.dynamics, len(domain.action_names), builder.layers), builder.facts)
+
+
+def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
+    """Levels count from 1. A trial whose hierarchy lacks `skills.level` uses its coarsest."""
+    top = min(
+        len(hierarchy.labels),
+        settings.depth or len(hierarchy.labels),
+        settings.level or len(hierarchy.labels),
+    )
+    return range(max(top, 1) if settings.level else 1, top + 1)
+
+
+def tables_that_fit(domain: Domain, found: Found, settings: Skills) -> int:
+    """How many such skill tables memory holds at once, from a bound on their entries. None is an error."""
+    entries, cause = len(domain.dynamics.action), "Make fewer skills, or let each cover fewer states."
+    if isinstance(found, Hierarchy):
+        moves, largest = moves_as_choices(domain.dynamics), 0
+        for level in kept_levels(found, settings):
+            aims = crossings(found.labels[level - 1], moves)
+            load = np.bincount(aims.source, weights=aims.reach, minlength=1)
+            entries += int(load.sum())
+            if load.max() > largest:
+                largest, own = load.max(), aims.reach[aims.source == load.argmax()]
+                cause = (
+                    f"At level {level}, one cluster of {own[0]:,} states has a skill for each of {len(own):,} "
+                    "neighbours. Choose other clustering.levels or clustering.linkage=ward, or lower skills.depth."
+                )
+    elif isinstance(found, Subgoals):
+        entries += int(_reach(found, domain.states).sum())
+    elif isinstance(found, Rewards):
+        entries += len(found.functions) * domain.states
+    return copies_that_fit(entries, BYTES_PER_ENTRY, cause)
+
+
+def _reach(subgoals: Subgoals, states: int) -> np.ndarray:
+    reach = states if subgoals.reach is None else np.minimum(subgoals.reach, states)
+    return np.broadcast_to(reach, np.shape(subgoals.states)).astype(np.int64)
+
+
+class _Builder:
+    def __init__(self, domain: Domain, settings: Skills, rng: np.random.Generator) -> None:
+        self.domain, self.settings, self.rng = domain, settings, rng
+        self.moves = moves_as_choices(domain.dynamics)
+        self.layers: list[Layer] = []
+        self.facts: list[LevelFacts] = []
+
+    def add_hierarchy(self, hierarchy: Hierarchy) -> None:
+        levels, below = kept_levels(hierarchy, self.settings), self.moves
+        with progress_bar("skills", len(levels), "levels") as bar:
+            for level in levels:
+                aims = crossings(hierarchy.labels[level - 1], below)
+                called = self.settings.structure == "hierarchical" and level < levels[-1]
+                if len(aims.target) == 0:
+                    break
+                below = self._add_routes(level, aims, below, called) or self.moves
+                bar.update()
+
+    def add_subgoals(self, subgoals: Subgoals) -> None:
+        states = self.domain.states
+        aims = subgoal_aims(np.asarray(subgoals.states), _reach(subgoals, states), states)
+        self._add_routes(1, aims, self.moves, False, subgoals)
+
+    def add_rewards(self, rewards: Rewards) -> None:
+        policies = plan_rewards(rewards, self.moves, self.domain.state_names, self.rng)
+        chains, none = Chains(self.moves, policies, self.domain.states), np.full(len(rewards.functions), -1)
+        succeeds = (chains.links.next_pair < 0) & ~self.moves.ends[chains.links.outcome]
+        layer = Layer(1, none, none, policies, True, EXPLORING if rewards.exploration_only else VALUED)
+        self._add(layer, chains, succeeds, called=False)
+
+    def _add_routes(
+        self, level: int, aims: Aims, below: Choices, called: bool, subgoals: Subgoals | None = None
+    ) -> Choices | None:
+        """Add a level of skills that go somewhere. If the next level calls them, return their model."""
+        policies, *learning = self._solve(aims, below)
+        role: np.ndarray | int = VALUED
+        if subgoals is not None and subgoals.starts is not None and len(policies.state):
+            own = np.split(policies.state, policies.first_pair[1:-1])
+            can_start = [np.isin(states, starts) for states, starts in zip(own, subgoals.starts, strict=True)]
+            role = np.where(np.concatenate(can_start), VALUED, PASSING)
+        layer = Layer(level, aims.source, aims.target, policies, below is self.moves, role)
+        chains = Chains(below, policies, self.domain.states)
+        return self._add(layer, chains, enters_target(aims, below, chains.links), called, *learning)
+
+    def _solve(self, aims: Aims, below: Choices) -> tuple[Policies, float, int]:
+        policies = shortest_routes(aims, below, self.rng)
+        if len(policies.state) == 0 or (self.settings.name == "planned" and below.certain):
+            return policies, 0.0, 0
+        problem = crossing_problem(aims, below, policies)
+        optimal = optimal_candidates(problem, policies)
+        if self.settings.name == "planned":
+            return policies._replace(choice=problem.choice[problem.draw(optimal, self.rng)]), 0.0, 0
+        learned = macro_q.learn(problem, policies, optimal, self.settings.budget, self.rng)
+        # A skill that has not converged is dropped where it would miss its target, so it cannot loop.
+        chains = Chains(below, learned.policies, self.domain.states)
+        arrives = chains.can_take(enters_target(aims, below, chains.links))
+        return learned._replace(policies=learned.policies.keep(arrives))
+
+    def _add(
+        self,
+        layer: Layer,
+        chains: Chains,
+        succeeds: np.ndarray,
+        called: bool,
+        steps: float = 0.0,
+        unconverged: int = 0,
+    ) -> Choices | None:
+        duration, success, model = chains.run(succeeds, called)
+        starts = np.broadcast_to(layer.role != PASSING, duration.shape)
+        self.layers.append(layer)
+        if starts.any():
+            skills = int(np.count_nonzero(np.bincount(owners(layer.policies.first_pair)[starts])))
+            means = float(duration.mean(where=starts)), float(success.mean(where=starts))
+            self.facts.append(LevelFacts(layer.level, skills, *means, steps, unconverged))
+        return model

@@ -1,0 +1,105 @@
+"""All skills of a level as one decision problem over pairs, and its exact solution."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from skillexp.mdp.dynamics import owners, spans
+from skillexp.mdp.grouping import group_by
+from skillexp.skills.memory import copies_that_fit
+from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Links, Policies, link
+from skillexp.skills.routes import Aims
+
+SKILL_STEP_COST = 0.001
+TIE = 1e-9  # far below the cost of a step, so that tied choices never form a loop
+
+
+class Problem(NamedTuple):
+    """A candidate is something that a pair could choose. Each has links, as in `Links`."""
+
+    first_candidate: np.ndarray  # int32 [pairs + 1]
+    choice: np.ndarray  # int32 [candidates]
+    duration: np.ndarray  # float64 [candidates]
+    first_link: np.ndarray  # int32 [candidates + 1]
+    next_pair: np.ndarray  # int32 [links]
+    probability: np.ndarray  # float64 [links]
+    reward: np.ndarray  # float64 [links]
+
+    def best(self, values: np.ndarray) -> np.ndarray:
+        """For each candidate, the highest of the candidates' values in its pair."""
+        return np.maximum.reduceat(values, self.first_candidate[:-1])[owners(self.first_candidate)]
+
+    def draw(self, allowed: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """One of each pair's allowed candidates, uniformly."""
+        counts = np.add.reduceat(allowed, self.first_candidate[:-1], dtype=np.int64)
+        return np.flatnonzero(allowed)[np.cumsum(counts) - counts + rng.integers(counts)]
+
+    def expected_reward(self) -> np.ndarray:
+        return np.add.reduceat(self.probability * self.reward, self.first_link[:-1])
+
+    def steps(self) -> sparse.csr_array:
+        """[candidates, pairs]: the chance of going on to each pair."""
+        going = self.next_pair >= 0
+        edges = owners(self.first_link)[going], self.next_pair[going]
+        return sparse.csr_array(
+            (self.probability[going], edges), (len(self.choice), len(self.first_candidate) - 1)
+        )
+
+
+def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem, Links]:
+    """The problem over the pairs of `policies`, with every reward still 0."""
+    by_state, first_of_state = group_by(below.state, states)
+    count = np.diff(first_of_state)[policies.state].sum(dtype=np.int64)
+    copies_that_fit(
+        count, BYTES_PER_OUTCOME, "Each has too many choices to weigh. Try skills.structure=flat."
+    )
+    places, first_candidate = spans(first_of_state, policies.state)
+    choice = by_state[places]
+    links = link(below, policies, choice, first_candidate[policies.first_pair], states)
+    per_link = links.next_pair, below.probability[links.outcome], np.zeros(len(links.outcome))
+    return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
+
+
+def enters_target(aims: Aims, below: Choices, links: Links) -> np.ndarray:
+    return aims.cluster[below.next_state[links.outcome]] == np.repeat(
+        aims.target, np.diff(links.first_of_skill)
+    )
+
+
+def crossing_problem(aims: Aims, below: Choices, policies: Policies) -> Problem:
+    """+1 for entering the target, −1 for entering another cluster or ending elsewhere, and a cost for other steps."""
+    problem, links = candidates(below, policies, len(aims.cluster))
+    source = np.repeat(aims.source, np.diff(links.first_of_skill))
+    strays = below.ends[links.outcome] | (aims.cluster[below.next_state[links.outcome]] != source)
+    last_step = np.select(
+        [enters_target(aims, below, links), strays & (links.next_pair < 0)], [1, -1], -SKILL_STEP_COST
+    )
+    return problem._replace(
+        reward=last_step - SKILL_STEP_COST * (problem.duration[owners(links.first_link)] - 1)
+    )
+
+
+def optimal_candidates(problem: Problem, policies: Policies) -> np.ndarray:
+    """Whether each candidate is optimal, by policy iteration from `policies`, which must be sure to end.
+
+    Value iteration has no bound on its sweeps when progress is unlikely; this takes a few solves.
+    """
+    pair = owners(problem.first_candidate)
+    chosen = np.flatnonzero(problem.choice == policies.choice[pair])
+    steps, reward, identity = (
+        problem.steps(),
+        problem.expected_reward(),
+        sparse.eye_array(len(chosen), format="csr"),
+    )
+    total = -np.inf
+    while True:
+        pair_values = spsolve(identity - steps[chosen], reward[chosen], use_umfpack=False)
+        values = reward + steps @ pair_values
+        best = problem.best(values)
+        better = np.flatnonzero((values == best) & (values > values[chosen][pair] + TIE / 10))
+        # Each round raises the total, unless rounding is all that is left.
+        if len(better) == 0 or not pair_values.sum() > total:
+            return values >= best - TIE
+        chosen[pair[better]], total = better, pair_values.sum()

@@ -1,0 +1,84 @@
+"""Skills that earn as much as they can of a reward of their own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from skillexp.compiled import hot
+from skillexp.discovery.found import Rewards
+from skillexp.errors import InputError
+from skillexp.mdp.dynamics import offsets, owners
+from skillexp.skills.model import Chains, Choices, Policies
+from skillexp.skills.problem import Problem, candidates
+
+# Both are relative to a skill's largest reward. A loop of ties cannot gain: TIE < NO_GAIN × (1 − γ).
+NO_GAIN = 1e-9
+TIE = 1e-13
+
+
+def plan_rewards(
+    rewards: Rewards, moves: Choices, names: Sequence[str], rng: np.random.Generator
+) -> Policies:
+    """Each skill's best move wherever it can still gain. One skill is solved at a time, to save memory."""
+    acting = np.unique(moves.state)
+    states, choices = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+    for skill, function in enumerate(rewards.functions):
+        if skill == 0 or rewards.stops is not None:
+            allowed = acting if rewards.stops is None else acting[~np.isin(acting, rewards.stops[skill])]
+            pairs = Policies(np.array([0, len(allowed)], np.int32), allowed, allowed)
+            problem, links = candidates(moves, pairs, len(names))
+            left, entered = (
+                moves.state[problem.choice][owners(links.first_link)],
+                moves.next_state[links.outcome],
+            )
+        reward = _checked_reward(function(left.copy(), entered.copy()), len(left), skill)
+        scaled = problem._replace(reward=reward / (np.abs(reward).max(initial=0) or 1))
+        pair_values, values = np.zeros(len(allowed)), np.zeros(len(problem.choice))
+        _iterate(scaled, rewards.gamma, pair_values, values)
+        chosen = problem.choice[problem.draw(values >= problem.best(values) - TIE, rng)]
+        states.append(allowed[pair_values > NO_GAIN])
+        choices.append(chosen[pair_values > NO_GAIN])
+    policies = Policies(
+        offsets(np.array([len(s) for s in states[1:]], int)), *map(np.concatenate, (states, choices))
+    )
+    _check_that_all_end(policies, moves, names)
+    return policies
+
+
+def _checked_reward(returned: object, steps: int, skill: int) -> np.ndarray:
+    reward = np.asarray(returned)
+    if reward.shape != (steps,) or reward.dtype.kind not in "biuf" or not np.isfinite(reward).all():
+        raise InputError(
+            f"Reward function {skill} must return one finite number for each of the {steps} steps that it is "
+            f"given, but returned {reward.dtype} of shape {reward.shape}, or something not finite."
+        )
+    return reward.astype(np.float64)
+
+
+def _check_that_all_end(policies: Policies, moves: Choices, names: Sequence[str]) -> None:
+    chains = Chains(moves, policies, len(names))
+    for pair in np.flatnonzero(~chains.can_take(chains.links.next_pair < 0)):
+        raise InputError(
+            f"The skill of reward function {owners(policies.first_pair)[pair]} would never end from state "
+            f"{names[policies.state[pair]]}, as it can gain in a loop. List where it ends in `stops`, "
+            "or reward a difference such as f(next state) − f(state)."
+        )
+
+
+@hot
+def _iterate(problem: Problem, gamma: float, pair_values: np.ndarray, values: np.ndarray) -> None:
+    """Value iteration, where stopping is worth 0. It converges because γ is below 1."""
+    change = np.inf
+    while change > TIE / 100:
+        change = 0.0
+        for pair in range(len(pair_values)):
+            best = pair_values[pair]
+            for candidate in range(problem.first_candidate[pair], problem.first_candidate[pair + 1]):
+                value = 0.0
+                for link in range(problem.first_link[candidate], problem.first_link[candidate + 1]):
+                    later = pair_values[problem.next_pair[link]] if problem.next_pair[link] >= 0 else 0.0
+                    value += problem.probability[link] * (problem.reward[link] + gamma * later)
+                values[candidate] = value
+                best = max(best, value)
+            change = max(change, best - pair_values[pair])
+            pair_values[pair] = best

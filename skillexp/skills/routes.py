@@ -1,0 +1,110 @@
+"""Where skills that go somewhere can run, and their shortest routes there."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import below as draw_below
+from skillexp.compiled import kernel, new_stream
+from skillexp.mdp.dynamics import offsets, owners
+from skillexp.mdp.grouping import group_by
+from skillexp.skills.model import Choices, Policies
+
+ANYWHERE = -1
+
+
+class Aims(NamedTuple):
+    """What each skill of a level is for. For subgoals, every state is a cluster of its own."""
+
+    cluster: np.ndarray  # int32 [states]
+    source: np.ndarray  # int32 [skills]: the cluster that it stays in, or ANYWHERE
+    target: np.ndarray  # int32 [skills]
+    reach: np.ndarray  # int32 [skills]: the most states that it covers
+    first_gate: np.ndarray  # int32 [skills + 1]
+    gate: np.ndarray  # int32: the states of the target that it can enter
+
+
+def crossings(cluster: np.ndarray, below: Choices) -> Aims:
+    """One aim for each ordered pair of clusters that some choice can cross between."""
+    source = cluster[below.state] if below.certain else cluster[below.state][owners(below.first_outcome)]
+    crosses = source != cluster[below.next_state]
+    keys = source[crosses].astype(np.int64) << 32 | below.next_state[crosses]
+    # Neighbouring choices mostly cross at the same place; dropping those first keeps the sort small.
+    keys = np.unique(keys[np.diff(keys, prepend=-1) != 0])
+    gate = (keys & 0xFFFFFFFF).astype(np.int32)
+    pairs, aim, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
+    source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
+    reach = np.bincount(cluster).astype(np.int32)[source]
+    return Aims(cluster, source, target, reach, offsets(gates), gate[np.argsort(aim, kind="stable")])
+
+
+def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, states: int) -> Aims:
+    subgoals, first_gate = subgoals.astype(np.int32), np.arange(len(subgoals) + 1, dtype=np.int32)
+    source = np.full(len(subgoals), ANYWHERE, np.int32)
+    return Aims(
+        np.arange(states, dtype=np.int32), source, subgoals, reach.astype(np.int32), first_gate, subgoals
+    )
+
+
+class _Arrivals(NamedTuple):
+    """The outcomes that enter each state."""
+
+    first: np.ndarray
+    outcome: np.ndarray
+    choice: np.ndarray
+
+
+def shortest_routes(aims: Aims, below: Choices, rng: np.random.Generator) -> Policies:
+    """Each skill's quickest choice in every state from which its target can be reached; ties are drawn.
+
+    Without chance this is the exact plan. With chance, an outcome counts as its duration over its
+    probability, which gives a sound policy to improve on.
+    """
+    outcome, first = group_by(below.next_state, len(aims.cluster))
+    arrivals = _Arrivals(first, outcome, outcome if below.certain else owners(below.first_outcome)[outcome])
+    room = int(aims.reach.sum(dtype=np.int64))
+    policies = Policies(
+        np.zeros(len(aims.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
+    )
+    pairs = _search(aims, below, arrivals, policies, new_stream(rng))
+    return Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs])
+
+
+_SEEN = np.dtype([("distance", "f8"), ("skill", "i4"), ("choice", "i4"), ("ties", "i4")], align=True)
+
+
+@kernel
+def _search(aims: Aims, below: Choices, arrivals: _Arrivals, policies: Policies, stream: np.ndarray) -> int:
+    """Dijkstra's search backwards from each skill's gates. SciPy's would cost a whole graph for each skill."""
+    seen = np.empty(len(aims.cluster), _SEEN)
+    for state in range(len(seen)):
+        seen[state].skill = -1
+    pairs = 0
+    for skill in range(len(aims.target)):
+        source, target, stop = aims.source[skill], aims.target[skill], pairs + aims.reach[skill]
+        queue = [(0.0, gate) for gate in aims.gate[aims.first_gate[skill] : aims.first_gate[skill + 1]]]
+        while queue and pairs < stop:
+            distance, state = heapq.heappop(queue)
+            if distance > 0:
+                if distance > seen[state].distance:
+                    continue
+                policies.state[pairs], policies.choice[pairs] = state, seen[state].choice
+                pairs += 1
+            for arrival in range(arrivals.first[state], arrivals.first[state + 1]):
+                outcome, choice = arrivals.outcome[arrival], arrivals.choice[arrival]
+                earlier = below.state[choice]
+                cluster = aims.cluster[earlier]
+                inside = cluster != target if source == ANYWHERE else cluster == source
+                if not inside or (distance > 0 and below.ends[outcome]):
+                    continue
+                known, through = seen[earlier], distance + below.duration[choice] / below.probability[outcome]
+                if known.skill != skill or through < known.distance:
+                    known.skill, known.distance, known.choice, known.ties = skill, through, choice, 1
+                    heapq.heappush(queue, (through, earlier))
+                elif through == known.distance:
+                    known.ties += 1
+                    if draw_below(stream, known.ties) == 0:
+                        known.choice = choice
+        policies.first_pair[skill + 1] = pairs
+    return pairs

@@ -1,0 +1,125 @@
+"""The skill table: where each skill can start, what it chooses, and where it ends."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import hot
+from skillexp.errors import InputError
+from skillexp.mdp.dynamics import Dynamics, offsets, owners
+from skillexp.mdp.grouping import take_places
+from skillexp.skills.model import Policies
+
+# An entry's role. Only VALUED entries have a Q-value.
+VALUED = 0
+EXPLORING = 1  # it can start here, but only on an ε-step
+PASSING = 2  # it goes on through this state, but cannot start here
+
+
+class SkillTable(NamedTuple):
+    """An entry is a skill in a state where it runs. A skill ends in any state where it has no entry.
+
+    The actions are the first skills, at level 0. Entries are grouped by state, and rise by skill.
+    """
+
+    level: np.ndarray  # int32 [skills]
+    source: np.ndarray  # int32 [skills]: the cluster where it runs, or −1
+    target: np.ndarray  # int32 [skills]: the cluster or subgoal that it goes to, or −1
+    first_entry: np.ndarray  # int32 [states + 1]
+    skill: np.ndarray  # int32 [entries]
+    call: np.ndarray  # int32 [entries]: the entry that it chooses; for an action, ~move
+    role: np.ndarray  # int8 [entries]
+    first_caller: np.ndarray  # int32 [entries]: a VALUED entry that chooses this one, or −1
+    next_caller: np.ndarray  # int32 [entries]: another that chooses what this one does, or −1
+
+
+class Layer(NamedTuple):
+    """One level's skills, before they enter the table."""
+
+    level: int
+    source: np.ndarray
+    target: np.ndarray
+    policies: Policies
+    on_actions: bool  # otherwise its choices are pairs of the layer before it
+    role: np.ndarray | int = VALUED  # of each pair
+
+
+def assemble(dynamics: Dynamics, actions: int, layers: Sequence[Layer]) -> SkillTable:
+    counts = np.diff(dynamics.first_move)
+    for layer in layers:
+        counts = counts + np.bincount(layer.policies.state, minlength=dynamics.states)
+    first_entry = offsets(counts)
+    free = first_entry.copy()
+    skill, call = np.empty(first_entry[-1], np.int32), np.empty(first_entry[-1], np.int32)
+    role = np.full(first_entry[-1], VALUED, np.int8)
+
+    def place(states: np.ndarray) -> np.ndarray:
+        entries = np.empty(len(states), np.int32)
+        take_places(states, free, entries)
+        return entries
+
+    below = moves = place(dynamics.move_state())
+    skill[moves], call[moves] = dynamics.action, ~np.arange(len(moves))
+    skills = actions
+    for layer in layers:
+        entries = place(layer.policies.state)
+        skill[entries] = skills + owners(layer.policies.first_pair)
+        call[entries] = (moves if layer.on_actions else below)[layer.policies.choice]
+        role[entries] = layer.role
+        below, skills = entries, skills + len(layer.target)
+
+    def per_skill(for_actions: int, for_layers: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate([np.full(actions, for_actions), *for_layers]).astype(np.int32)
+
+    table = SkillTable(
+        per_skill(0, [np.full(len(layer.target), layer.level) for layer in layers]),
+        per_skill(-1, [layer.source for layer in layers]),
+        per_skill(-1, [layer.target for layer in layers]),
+        first_entry,
+        skill,
+        call,
+        role,
+        np.full(len(call), -1, np.int32),
+        np.full(len(call), -1, np.int32),
+    )
+    _link_callers(table)
+    return table
+
+
+@hot
+def _link_callers(table: SkillTable) -> None:
+    for entry in range(len(table.call) - 1, -1, -1):
+        called = table.call[entry]
+        if called >= 0 and table.role[entry] == VALUED:
+            table.next_caller[entry] = table.first_caller[called]
+            table.first_caller[called] = entry
+
+
+@hot
+def find_entry(table: SkillTable, state: int, skill: int) -> int:
+    """The skill's entry in a state, or −1."""
+    entry, width = table.first_entry[state], table.first_entry[state + 1] - table.first_entry[state]
+    if width == 0:
+        return -1
+    while width > 1:
+        half = width >> 1
+        entry += half * (table.skill[entry + half] <= skill)
+        width -= half
+    return entry if table.skill[entry] == skill else -1
+
+
+def moves_of(table: SkillTable, entries: np.ndarray) -> np.ndarray:
+    """The move that each entry comes down to."""
+    calls = table.call[entries]
+    while (deeper := calls >= 0).any():
+        calls[deeper] = table.call[calls[deeper]]
+    return ~calls
+
+
+def first_moves(table: SkillTable, skill: int) -> tuple[np.ndarray, np.ndarray]:
+    """The states where a skill runs, and the move that it makes first from each."""
+    if not 0 <= skill < len(table.level):
+        raise InputError(f"There is no skill {skill}. Choose one from 0 to {len(table.level) - 1}.")
+    entries = np.flatnonzero(table.skill == skill)
+    return np.searchsorted(table.first_entry, entries, side="right") - 1, moves_of(table, entries)
