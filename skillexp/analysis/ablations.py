@@ -27,6 +27,8 @@ from skillexp.analysis.names import (
 
 MOST_PROBLEMS = 40  # beyond this, domains' settings generate a sample of domains rather than an ablation
 
+Group = tuple[Settings, list[Configuration]]  # the settings that they share, and the configurations
+
 
 class Sweep(NamedTuple):
     """Configurations that differ only in the ablated settings, named without those."""
@@ -56,7 +58,7 @@ def ablations(configurations: Sequence[Configuration]) -> Iterator[tuple[tuple[s
 
 def _sweeps(configurations: Sequence[Configuration], keys: tuple[str, ...]) -> list[Sweep]:
     having = [c for c in configurations if all(is_number(c.settings.get(key)) for key in keys)]
-    groups = [(without(same[0].settings, *keys), same) for same in _all_else_equal(having, keys)]
+    groups: list[Group] = [(without(same[0].settings, *keys), same) for same in _all_else_equal(having, keys)]
     if any(group_of(key) == "domain" for key in keys):
         groups = _join_schedules(groups, keys)
     groups = [(rest, points) for rest, points in groups if _is_grid(points, keys)]
@@ -71,11 +73,9 @@ def _all_else_equal(
     return list(grouped(configurations, lambda c: frozen(without(c.settings, *keys))).values())
 
 
-def _join_schedules(
-    groups: list[tuple[Settings, list[Configuration]]], keys: tuple[str, ...]
-) -> list[tuple[Settings, list[Configuration]]]:
+def _join_schedules(groups: list[Group], keys: tuple[str, ...]) -> list[Group]:
     """A domain's schedule follows its size, so join groups across schedules if no point then comes twice."""
-    joined = []
+    joined: list[Group] = []
     for alike in grouped(groups, lambda group: frozen(without_schedule(group[0]))).values():
         points = [c for _, same in alike for c in same]
         once = len({tuple(c.settings[key] for key in keys) for c in points}) == len(points)
@@ -90,7 +90,7 @@ def _is_grid(points: Sequence[Configuration], keys: tuple[str, ...]) -> bool:
 
 
 def references(sweeps: Sequence[Sweep], key: str, problem: Sequence[Configuration]) -> list[Configuration]:
-    """The configurations of the sweeps' problem in which `key` is no number, and all else is as in a sweep."""
+    """The problem's configurations in which `key` is no number, and all else is as in some sweep."""
 
     def agrees(one: Settings, other: Settings) -> bool:
         return all(other.get(name, value) == value for name, value in without(one, key, "method").items())

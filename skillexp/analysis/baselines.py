@@ -33,7 +33,7 @@ def find_baselines(
     """A name is a method, a variant's name, or a method followed by settings: `louvain agent.n_step=true`."""
     if not names:
         names = _usual_baseline(configurations)
-    names = names if isinstance(names, list | tuple) else [names]
+    names = [names] if isinstance(names, str) else names
     return [_find(configurations, name) for name in dict.fromkeys(map(str, names))]
 
 

@@ -54,7 +54,9 @@ class Configuration:
 
     @cached_property
     def regret(self) -> np.ndarray:
-        return trial_regret(*(self.arrays[key] for key in ("eval_return", "optimal_return", "worst_return")))
+        """Rounded, so that trials which never learn are tied and no test finds a difference in the noise."""
+        arrays = self.arrays
+        return trial_regret(arrays["eval_return"], arrays["optimal_return"], arrays["worst_return"]).round(12)
 
     @cached_property
     def variant_items(self) -> frozenset[tuple[str, object]]:

@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from skillexp.settings import Agent, Clustering, Louvain, Skills, Wavelet
 
+T = TypeVar("T")
 Settings = Mapping[str, Any]  # by dotted key
+Frozen = frozenset[tuple[str, Any]]
 
 DEFAULTS = {
     section.prefix + item.name: item.default
@@ -76,11 +78,11 @@ def without(settings: Settings, *keys: str) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if key not in keys}
 
 
-def frozen(settings: Settings) -> frozenset[tuple[str, Any]]:
+def frozen(settings: Settings) -> Frozen:
     return frozenset(settings.items())
 
 
-def grouped(items: Iterable[Any], key: Any) -> dict[Any, list[Any]]:
+def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     """Items by `key(item)`, in the order of first appearance."""
     groups = defaultdict(list)
     for item in items:
@@ -93,7 +95,8 @@ def variant_names(variants: Sequence[Settings]) -> list[str]:
 
     A default goes unsaid, unless it is one of several numbers that were tried.
     """
-    everywhere, names = varying(variants), {}
+    everywhere = varying(variants)
+    names: dict[Frozen, str] = {}
     for method, kin in grouped(variants, lambda settings: settings["method"]).items():
         within, used_by_some = varying(kin), varying(kin, absence_counts=True)
         keys = [key for key in everywhere if key in within or group_of(key) != "method"]
@@ -113,12 +116,12 @@ def _is_news(settings: Settings, key: str, within: Sequence[str]) -> bool:
 def problem_names(problems: Sequence[Settings]) -> list[str]:
     """A different name for each different problem. A schedule that follows from the domain goes unsaid."""
     task = ["task"] if len({settings.get("task") for settings in problems}) > 1 else []
-    names = {}
+    names: dict[Frozen, str] = {}
     for domain, family in grouped(problems, lambda settings: settings["domain"]).items():
         own = ["domain.id", "domain.path"]
         own += [k for k in varying(family, True) if group_of(k) == "domain" and k not in own]
         own = [key for key in own if key != "domain.sha256"] + task
-        for alike in grouped(family, lambda s, keys=own: tuple(s.get(key) for key in keys)).values():
+        for alike in grouped(family, partial(name, domain, keys=own)).values():
             rest = [key for key in varying(alike, True) if key not in own]
             names |= {frozen(settings): name(domain, settings, own + rest) for settings in alike}
     return [names[frozen(settings)] for settings in problems]

@@ -43,7 +43,7 @@ def ratios_table(
                 rows.append(
                     {"task": task, "domain": ALL_DOMAINS, "problem": ALL_DOMAINS} | names | _estimate(ratios)
                 )
-    return pd.DataFrame(rows).convert_dtypes(convert_string=False, convert_floating=False)
+    return pd.DataFrame(rows).astype({"variants": "Int64"} if rows else {})
 
 
 def _entrants(configurations: Sequence[Configuration], best_of: Sequence[str] | None) -> dict[str, str]:
@@ -107,5 +107,7 @@ def _resampled_means(
 def _estimate(ratios: Sequence[LogRatio]) -> dict[str, float]:
     """The geometric mean. Trials are resampled within each domain; the domains themselves are fixed."""
     values, resampled, sizes = zip(*ratios, strict=True)
-    logs = statistics.interval(np.mean(values), np.mean(resampled, axis=0), np.concatenate(sizes).tolist())
+    logs = statistics.interval(
+        float(np.mean(values)), np.mean(resampled, axis=0), np.concatenate(sizes).tolist()
+    )
     return {"domains": len(ratios)} | statistics.Estimate(*np.exp(logs).tolist()).columns("ratio")

@@ -85,7 +85,7 @@ def _missing_baselines(
     for baseline in baselines:
         if missing := [name for name, problem in problems.items() if not baseline.among(problem)]:
             more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
-            yield f"Nothing is compared with {baseline.name} where it was not run: {'; '.join(missing[:3])}{more}."
+            yield f"The baseline {baseline.name} was not run on {'; '.join(missing[:3])}{more}."
 
 
 def _shared_settings(configurations: Sequence[Configuration]) -> list[str]:

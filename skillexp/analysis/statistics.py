@@ -95,7 +95,6 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
 
 def chance_lower(x: np.ndarray, y: np.ndarray, paired: bool) -> float:
     """The chance that a draw from `x` lies below one from `y`, or below its partner. A tie counts half."""
-    x, y = x.round(12), y.round(12)
     if paired:
         return float((1 + np.sign(y - x).mean()) / 2)
     return float(stats.mannwhitneyu(y, x, method="asymptotic").statistic / (len(x) * len(y)))

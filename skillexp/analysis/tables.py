@@ -83,7 +83,8 @@ def _summary(frame: pd.DataFrame) -> Table:
     }
     caption = (
         "Means over trials, ± one standard error. Regret runs from 0 (optimal from the start) to 1 (never "
-        "learns). Steps to 90% of optimal is the median trial’s; Never counts the trials that did not get there."
+        "learns). Steps to 90% of optimal is the median trial’s; Never counts the trials that did not get "
+        "there."
     )
     if frame["skill_steps"].any():
         numbers["Skill steps"] = _fixed(frame["skill_steps"])
@@ -148,8 +149,9 @@ def _goal_clusters(frame: pd.DataFrame) -> Table:
         "p (Holm)": _p_values(frame["p_holm"]),
     }
     caption = (
-        "The baseline’s regret less the method’s on the same tasks, with 95% intervals, by the number of states "
-        "in the goal’s finest cluster in the method’s hierarchy. A positive gap means that small clusters help."
+        "The baseline’s regret less the method’s on the same tasks, with 95% intervals, by the number of "
+        "states in the goal’s finest cluster in the method’s hierarchy. A positive gap means that small "
+        "clusters help."
     )
     names = _names(frame, Baseline="baseline")
     return Table("goal_clusters", "Goals in small clusters", caption, names, numbers)

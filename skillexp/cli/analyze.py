@@ -5,7 +5,7 @@ import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
@@ -37,12 +37,12 @@ class Analysis(Section):
         Rule("some text", lambda v: isinstance(v, str)).or_none(),
         "which runs, in MLflow's search syntax",
     )
-    baseline: Any = setting(
+    baseline: str | tuple[str, ...] | None = setting(
         None,
         Rule("a method, a variant, or a list of them", lambda v: launch.TEXT.holds(v) or _names(v)).or_none(),
         "a method, a variant, or a list of them (default: primitive or louvain, if they were run)",
     )
-    best_of: Any = setting(
+    best_of: tuple[str, ...] | None = setting(
         None,
         Rule("a list of settings, such as [agent.n_step]", _names).or_none(),
         "in ratios, the settings over which a method gets its best variant (default: all)",

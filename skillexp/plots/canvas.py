@@ -37,8 +37,9 @@ def paint(axes: Axes, layout: Layout, colours: np.ndarray) -> None:
         image[*((layout.positions - low) // pixel).astype(int).T] = colours
         axes.imshow(image, extent=box, interpolation="none")
     else:
-        area = min(120, 350 * max(panel_size(layout)) ** 2 / len(colours) ** 1.05)
-        axes.scatter(*layout.positions.T[::-1], s=area * 1.6, c=colours / 255, linewidths=0, zorder=3)
+        area = min(190, 560 * max(panel_size(layout)) ** 2 / len(colours) ** 1.05)
+        rows, columns = layout.positions.T
+        axes.scatter(columns, rows, s=area, c=colours / 255, linewidths=0, zorder=3)
     axes.set(xlim=box[:2], ylim=box[2:], aspect="equal")
     axes.set_axis_off()
 

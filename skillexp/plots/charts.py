@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
@@ -43,11 +43,12 @@ def draw_heat_maps(x_key: str, y_key: str, maps: Sequence[HeatMap], note: str = 
     figure, grid = panel_grid(len(maps), (3.9, 2.9), note)
     for axes, (title, x, y, regret) in zip(grid, maps, strict=True):
         image = axes.imshow(regret, REGRET_COLOURS, origin="lower", aspect="auto", interpolation="none")
+        dark = regret > np.nanmin(regret) * 0.55 + np.nanmax(regret) * 0.45
         for axis, values in (axes.xaxis, x), (axes.yaxis, y):
             ticks = range(0, len(values), -(-len(values) // MOST_LABELS))
             axis.set_ticks(ticks, [f"{values[tick]:g}" for tick in ticks])
         for row, column in np.argwhere(np.isfinite(regret)) if max(regret.shape) <= MOST_LABELS else []:
-            colour = "white" if image.norm(regret[row, column]) > 0.45 else "black"
+            colour = "white" if dark[row, column] else "black"
             text = f"{regret[row, column]:.2f}"
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=FONT_SIZE - 2)
         label_axes(axes, x_key, y_key, wrapped(title))
@@ -103,7 +104,7 @@ def draw_scatter(
     """`y` against each measure, with a marker for each family."""
     figure, grid = panel_grid(len(measures), (3, 2.4))
     looks = zip(np.unique(families), cycle(OTHER_COLOURS[1:] + OTHER_COLOURS[:1]), cycle("os^Dv<>P"))
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         family: {"color": colour, "marker": marker, "linestyle": "", "markersize": 3, "alpha": 0.7}
         for family, colour, marker in looks
     }

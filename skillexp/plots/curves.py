@@ -92,7 +92,7 @@ def _plot_panels(grid: Sequence[Axes], panels: Sequence[Panel]) -> dict[str, dic
 
 def _plot_line(axes: Axes, line: Line, style: dict[str, Any]) -> None:
     _, _, x, mean, error = line
-    where = {}
+    where: dict[str, Any] = {}
     if len(x) == 0:
         x, mean, error = np.linspace(0, 1, 5), mean.repeat(5), error.repeat(5)
         where, style = {"transform": axes.get_yaxis_transform()}, style | {"markevery": [1, 3]}

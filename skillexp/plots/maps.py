@@ -123,8 +123,10 @@ def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, cells: bool) 
         steps /= np.maximum(1, np.abs(steps).max(axis=1, keepdims=True))
         tails = tails - 0.35 * steps
     width = min(0.006, 0.06 / np.sqrt(len(tails) + 1))
-    style = {"angles": "xy", "scale_units": "xy", "scale": 1.4 if cells else 1.15, "width": width}
-    axes.quiver(*tails.T[::-1], *steps.T[::-1], color="#222222", zorder=4, **style)
+    scale = 1.4 if cells else 1.15
+    axes.quiver(
+        *tails.T[::-1], *steps.T[::-1], angles="xy", scale_units="xy", scale=scale, width=width, zorder=4
+    )
 
 
 def _panels(layout: Layout, titles: list[str], zoom: float = 1) -> tuple[Figure, list[Axes]]:

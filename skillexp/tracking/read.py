@@ -16,7 +16,7 @@ import numpy as np
 from skillexp.errors import InputError
 from skillexp.progress import progress_bar
 from skillexp.tracking.store import FORMAT, describe, open_store, without_credentials
-from skillexp.tracking.write import _local_artifacts as local_artifacts
+from skillexp.tracking.write import local_artifacts as local_artifacts
 from skillexp.tracking.write import search
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ def read_runs(uri: str | None, experiment: str, condition: str | None) -> tuple[
     if not damaged:
         return runs, []
     note = (
-        f"Left out {len(damaged):,} of the runs, such as {damaged[0].info.run_id}, whose curves.npz is missing "
-        "or damaged. Copy mlruns/ along with mlflow.db, or train them again with force=true."
+        f"Left out {len(damaged):,} of the runs, such as {damaged[0].info.run_id}, whose curves.npz is "
+        "missing or damaged. Copy mlruns/ along with mlflow.db, or train them again with force=true."
     )
     if not runs:
         raise InputError(note)

@@ -1,0 +1,62 @@
+"""Runs with chosen scores, in memory or in a real store."""
+
+import io
+from itertools import count
+
+import numpy as np
+
+from skillexp.analysis.baselines import find_baselines
+from skillexp.analysis.frames import Frames
+from skillexp.analysis.pooling import pool_runs
+from skillexp.tracking import record, store, write
+from skillexp.tracking.read import StoredRun
+
+_clock = count(1)
+
+
+def made_run(regrets, settings=(), *, code="code", metrics=(), arrays=(), evaluations=2, **top):
+    """A run whose trials have these regrets, with returns between a worst of 0 and an optimum of 10."""
+    regrets = np.asarray(regrets, float)
+    trials = len(regrets)
+    params = {"domain": "rooms", "method": "louvain", "task": "default", "seed": 0, "trials": trials}
+    params = {key: str(value) for key, value in (params | top | dict(settings)).items()}
+    everything = {
+        "steps": 100 * np.arange(1, evaluations + 1),
+        "eval_return": np.repeat(10 * (1 - regrets[:, None]), evaluations, axis=1),
+        "optimal_return": np.full(trials, 10.0),
+        "worst_return": np.zeros(trials),
+    }
+    for key in ("goal", "goal_cluster_size", "skill_steps", "unconverged_skills"):
+        everything[key] = np.zeros(trials, int)
+    time = next(_clock)
+    command = f"python train.py method={params['method']}"
+    return StoredRun(
+        f"run{time}", params, dict(metrics), everything | dict(arrays), code, command, time, {}.get
+    )
+
+
+def frames_of(runs, baseline=None, best_of=None):
+    configurations, _ = pool_runs(runs)
+    return Frames(configurations, find_baselines(configurations, baseline), best_of)
+
+
+def stored(runs, experiment="skillexp"):
+    """Write the runs into ./mlflow.db, and return its client and their ids."""
+    client = store.open_store(None, create=True)
+    experiment_id, ids = store.open_experiment(client, experiment), []
+    for run in runs:
+        tags = {"skillexp.code": run.code, "skillexp.command": run.command}
+        heading = record.Heading(run.id, dict(run.params), tags, run.ended)
+        np.savez(buffer := io.BytesIO(), **run.arrays)
+        started = write.start_run(client, experiment_id, heading)
+        files = {"curves.npz": buffer.getvalue()}
+        write.finish_run(client, started, record.Record(heading, run.metrics, {}, files, end_time=run.ended))
+        ids.append(started.info.run_id)
+    return client, ids
+
+
+def texts_of(figure):
+    """Every text of a figure, as it is drawn."""
+    from matplotlib.text import Text
+
+    return [text.get_text().replace(r"\$", "$").replace("\n", " ") for text in figure.findobj(Text)]

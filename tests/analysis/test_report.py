@@ -1,0 +1,138 @@
+import csv
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from skillexp.analysis import figures, latex, load_results
+from skillexp.analysis.report import write_report
+from skillexp.analysis.tables import text_tables
+from skillexp.cli.analyze import quoted
+from skillexp.cli.compose import parse
+from tests.analysis.helpers import frames_of, made_run, texts_of
+from tests.cli.helpers import analyze
+
+AWKWARD = ["=1+1", "<b>a&b</b>", "_x_y", 'it\'s "so"', r"$\frac$ 5% #1 ~^{", "[1]*", "Žabkar λ"]
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    out = tmp_path_factory.mktemp("awkward")
+    runs = [made_run([0.1, 0.3], method=name, domain=domain) for name in AWKWARD for domain in AWKWARD[4:6]]
+    write_report(runs, out, AWKWARD[3], experiment="<i>one</i>", command="analyze '<u>'")
+    return out
+
+
+@pytest.fixture(scope="module")
+def analysed(main_job, tmp_path_factory):
+    folder = shutil.copytree(main_job, tmp_path_factory.mktemp("analysed") / "moved")
+    return folder, analyze(cwd=folder)
+
+
+def compiled(pdflatex, name):
+    done = subprocess.run([pdflatex, "-interaction=nonstopmode", "-halt-on-error", name], capture_output=True)
+    log = done.stdout.decode(errors="replace")
+    assert done.returncode == 0 and "Overfull" not in log and "too large" not in log, log
+    return Path(name).with_suffix(".pdf").stat().st_size
+
+
+def test_the_main_job_is_analysed(analysed):
+    folder, done = analysed
+    assert done.stderr == "" and "learning_curves.png" in done.stdout
+    assert {path.name for path in folder.iterdir() if path.is_dir()} <= {"mlruns", "reports", ".skillexp"}
+    summary = pd.read_csv(folder / "reports/summary.csv")
+    assert summary[["domain", "method", "trials"]].to_numpy().tolist() == [
+        [domain, method, 40] for domain in ("four_rooms", "hanoi") for method in ("graphwave", "louvain")
+    ]
+    uri = f"sqlite:///{folder}/mlflow.db"
+    pd.testing.assert_frame_equal(load_results(uri), summary, check_dtype=False)
+    assert (
+        load_results(uri, table="comparisons", baseline="graphwave")["method"].tolist()[:2] == ["louvain"] * 2
+    )
+    assert b"/Type3" not in (folder / "reports/learning_curves.pdf").read_bytes()
+
+
+def test_the_page_stands_alone_in_a_browser(analysed, page):
+    shutil.copy(analysed[0] / "reports/report.html", ".")
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.goto(Path("report.html").resolve().as_uri())
+    assert (errors, [url for url in requests if not url.startswith("data:")]) == ([], [page.url])
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
+    assert page.get_by_alt_text("The hierarchy of").count() == 4
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert page.locator("section", has_text="Steps to 90%").locator("tbody tr").count() == 4
+    assert page.locator("section", has_text="Skills at each level").locator("tbody tr").count() >= 12
+    page.locator("#learning_curves summary").click()
+    commands = page.locator("#learning_curves pre").inner_text()
+    assert "method=graphwave" in commands and commands.endswith("python analyze.py")
+
+
+def test_names_stay_text_in_the_page(awkward, page):
+    page.goto((awkward / "report.html").as_uri())
+    assert page.locator("b, i, u").count() == 0
+    assert set(AWKWARD) <= set(page.locator("td").all_inner_texts())
+
+
+def test_names_stay_text_in_spreadsheets(awkward):
+    with open(awkward / "summary.csv", encoding="utf-8") as file:
+        assert {row["method"] for row in csv.DictReader(file)} == {"'=1+1", *AWKWARD[1:]}
+
+
+def test_names_stay_text_in_figures():
+    figure = figures.curves_picture(
+        frames_of([made_run([0.1], method=name) for name in AWKWARD]).configurations
+    ).figure
+    assert set(AWKWARD) <= set(texts_of(figure))
+
+
+def test_the_latex_compiles_alone_and_inside_a_paper(awkward, pdflatex):
+    shutil.copy(awkward / "summary.tex", ".")
+    assert compiled(pdflatex, "summary.tex")
+    paper = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
+    Path("paper.tex").write_text(paper + r"\input{summary}\typeout{goes on}\end{document}")
+    assert compiled(pdflatex, "paper.tex") and "goes on" in Path("paper.log").read_text(errors="replace")
+
+
+def test_long_tables_and_any_character_compile(pdflatex):
+    names = ["".join(map(chr, range(start, start + 4))) for start in [*range(0, 1000, 4), 0x4E2D, 0x1F600]]
+    frames = frames_of(
+        [made_run([0.1], method=f"m{name}", domain=str(i // 2)) for i, name in enumerate(names)]
+    )
+    Path("long.tex").write_text(latex.document(text_tables(frames)), "ascii")
+    assert compiled(pdflatex, "long.tex")
+    assert latex.escape("a_b & Ž<") == r"a\_b \& \v{Z}\textless{}"
+
+
+def test_many_configurations_stay_legible_and_say_what_is_left_out():
+    runs = [
+        made_run([0.1], {"domain.seed": seed, "agent.alpha": alpha}, method=method, domain=family)
+        for family, seeds in [("maze", 30), ("rooms", 1)]
+        for seed in range(seeds)
+        for method in ("graphwave", "louvain")
+        for alpha in np.arange(1, 11) / 10
+    ]
+    figure = figures.curves_picture(frames_of(runs).configurations).figure
+    assert len(figure.axes) == figures.MOST_PANELS and figure.axes[-1].get_title() == "rooms"
+    texts = texts_of(figure)
+    assert "louvain (agent.alpha=0.4)" in texts and "192 of 620 configurations" in figure.get_suptitle()
+
+
+@pytest.mark.parametrize(
+    "value", ["params.method = 'a b'", 'tags.`x.y` = "it\'s"', "louvain (a=1, b=2)", "2024"]
+)
+def test_a_value_needs_only_the_shells_quotes(value):
+    assert parse(quoted(f"filter={value}")).value() == value
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [([], "There are no runs"), (["basline=louvain"], "Did you mean baseline?")]
+)
+def test_mistakes_get_a_short_error_and_leave_nothing(arguments, message):
+    done = analyze(*arguments, status=1)
+    assert message in done.stderr and "Traceback" not in done.stderr
+    assert list(Path().iterdir()) == []

@@ -1,0 +1,48 @@
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from skillexp.plots.curves import Panel, curve, draw_curve, draw_curves
+from skillexp.plots.style import LOOKS, line_styles, look
+
+STEPS, RETURNS = np.array([10, 20]), np.array([[0.0, 2], [2, 6]])
+
+
+def test_the_band_is_one_standard_error_and_the_optimum_a_line():
+    (axes,) = draw_curve(STEPS, RETURNS, [6, 8], "louvain").axes
+    mean, optimum = axes.lines
+    assert mean.get_xydata().tolist() == [[10, 1], [20, 4]] and optimum.get_ydata()[0] == 7
+    corners = {tuple(point) for point in axes.collections[0].get_paths()[0].vertices.round(9)}
+    assert corners == {(10, 0), (10, 2), (20, 2), (20, 6)}
+
+
+def test_one_trial_has_no_band():
+    assert not draw_curve(STEPS, RETURNS[:1], 6, "louvain").axes[0].collections
+
+
+def test_a_name_is_never_mathematics():
+    draw_curve(STEPS, RETURNS, 6, r"$\broken{$").savefig(picture := io.BytesIO(), format="png")
+    assert picture.getvalue().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("method", ["louvain", "mine"])
+def test_a_method_keeps_its_colour_in_any_company(method):
+    lines = [curve(name, name, STEPS, RETURNS) for name in ("other", "graphwave", method)]
+    together = draw_curves([Panel("rooms", lines, 6)]).axes[0].lines[2]
+    assert together.get_color() == draw_curve(STEPS, RETURNS, 6, method).axes[0].lines[0].get_color()
+
+
+def test_no_two_lines_look_alike():
+    methods = {name: name for name in [*LOOKS, *(f"mine{index}" for index in range(20))]}
+    styles = line_styles(methods | {f"variant {index}": "louvain" for index in range(12)})
+    assert len({str(sorted(style.items())) for style in styles.values()}) == len(styles)
+    assert len({look(method).colour for method in LOOKS}) == len(LOOKS)
+
+
+def test_a_runs_pictures_import_nothing_slow():
+    code = "import sys, skillexp.plots.curves, skillexp.plots.maps; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"matplotlib.pyplot", "numba", "pandas", "networkx", "igraph"} & set(modules)
