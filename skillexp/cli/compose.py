@@ -21,7 +21,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import OverrideParseException
-from omegaconf import OmegaConf
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
 
 from skillexp.errors import InputError
 
@@ -51,9 +52,10 @@ def flatten(config: Config, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield f"{prefix}{key}", value
 
 
-def unknown_setting(key: str, known: Iterable[str]) -> InputError:
-    close = difflib.get_close_matches(key, list(known), n=1)
-    return InputError(f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else "See --help."))
+def unknown_setting(key: str, known: Iterable[str], where: str = "") -> InputError:
+    close = difflib.get_close_matches(key, list(known), n=1, cutoff=0.8)
+    cure = f"Did you mean {close[0]}?" if close else "See --help."
+    return InputError(f"{key} is not a setting{where}. {cure}")
 
 
 def assign(config: Config, key: str, value: Any) -> None:
@@ -117,6 +119,13 @@ class Composer:
         if key not in self._composed:
             self._composed[key] = self._merge([self._choice(text) for text in choices])
         return copy.deepcopy(self._composed[key])
+
+    def compose_in_full(self, overrides: list[str]) -> DictConfig:
+        """Hydra's own slow way, with all of its settings."""
+        texts = [
+            self._choice(text).input_line if self.chooses_option(parse(text)) else text for text in overrides
+        ]
+        return self.loader.load_configuration(self.name, list(map(str, texts)), RunMode.RUN)
 
     def _choice(self, text: str) -> Override:
         override = parse(text.lstrip("+"))  # Every group is in the defaults list already.

@@ -34,7 +34,7 @@ from skillexp.cli.compose import (
 )
 from skillexp.errors import InputError
 from skillexp.settings import Rule, Section, setting
-from skillexp.tracking.store import without_credentials
+from skillexp.tracking.store import EXPERIMENT, without_credentials
 
 TEXT = Rule("some text", lambda value: isinstance(value, str) and value.strip() != "")
 Sections = Sequence[type[Section]]
@@ -46,7 +46,7 @@ class Tracking(Section):
     uri: str | None = setting(
         None, TEXT.or_none(), "the store (default: MLFLOW_TRACKING_URI, or ./mlflow.db)"
     )
-    experiment: str = setting("skillexp", TEXT, "the MLflow experiment")
+    experiment: str = setting(EXPERIMENT, TEXT, "the MLflow experiment")
 
 
 def settings_of(sections: Sections) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Storage format 1: what is kept of a run, as plain data that can cross to another process or wait on disk."""
+"""Storage format 1: what is kept of a run, as plain data that can go to another process or to disk."""
 
 import io
 import tempfile

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 FORMAT = "1"
+EXPERIMENT = "skillexp"
 SQLITE = "sqlite:///"
 
 # MLflow reads these on import. By default it retries a dead server for minutes.

@@ -41,7 +41,7 @@ def finish_run(client: "MlflowClient", run: "Run", record: Record) -> None:
         for name, content in record.files.items():
             Path(folder, name).write_bytes(content)
         client.log_artifacts(run_id, folder)
-    if artifacts := _local_artifacts(run):
+    if artifacts := local_artifacts(run):
         for name in record.files:  # Or a power cut could keep the status and lose the files.
             with open(artifacts / name, "r+b") as file:
                 os.fsync(file.fileno())
@@ -57,7 +57,7 @@ def finished_runs(
     found: dict[str, Run] = {}
     for test in tests:
         for run in search(client, experiment_id, f"status = 'FINISHED' and tags.`skillexp.identity` {test}"):
-            identity, artifacts = run.data.tags["skillexp.identity"], _local_artifacts(run)
+            identity, artifacts = run.data.tags["skillexp.identity"], local_artifacts(run)
             if identity in identities and (artifacts is None or (artifacts / "curves.npz").exists()):
                 found.setdefault(identity, run)
     return found
@@ -72,6 +72,6 @@ def search(client: "MlflowClient", experiment_id: str, condition: str) -> Iterat
         yield from page
 
 
-def _local_artifacts(run: "Run") -> Path | None:
+def local_artifacts(run: "Run") -> Path | None:
     uri = urlparse(run.info.artifact_uri)
     return Path(url2pathname(uri.path)) if uri.scheme == "file" else None

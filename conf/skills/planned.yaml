@@ -1,0 +1,2 @@
+# Solve each skill exactly.
+name: planned

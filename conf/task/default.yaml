@@ -1,0 +1,3 @@
+# @package _global_
+# The domain's own start and goal.
+task: default

@@ -1,0 +1,137 @@
+"""From a command line and its preset to a list of jobs."""
+
+import shlex
+import sys
+from collections.abc import Iterable
+from itertools import islice, product
+from math import prod
+
+from omegaconf import OmegaConf
+
+from skillexp.cli.compose import Composer, Config, apply, parse, unknown_setting
+from skillexp.cli.job import Job, is_built_in, make_job
+from skillexp.errors import InputError
+
+MOST_JOBS = 100_000
+
+Line = dict[str, list[str]]  # for each key, an override for each of its values
+
+
+class Sweep:
+    def __init__(self, composer: Composer, overrides: list[str], multirun: bool) -> None:
+        self.composer = composer
+        self.for_hydra = [text for text in overrides if parse(text).is_hydra_override()]
+        self._given = self._line(text for text in overrides if text not in self.for_hydra)
+        self._multirun = multirun
+        # The options that took each of the domain's and method's keys, and the keys of those that did not.
+        self._taken: set[str] = set()
+        self._refused: dict[str, dict[str, list[str]]] = {}
+
+    def jobs(self) -> list[Job]:
+        _check_size(prod(map(len, self._given.values())))
+        chosen = {key: texts for key, texts in self._given.items() if self._chooses(texts[0])}
+        jobs: list[Job] = []
+        for choices in product(*chosen.values()):
+            given = self._given | {key: [text] for key, text in zip(chosen, choices, strict=True)}
+            for lines in product(*self._preset(list(choices))):
+                line = {
+                    key: texts for line in lines for key, texts in line.items() if key not in given
+                } | given
+                _check_size(len(jobs) + prod(map(len, line.values())))
+                jobs += map(self._job, product(*line.values()))
+        self._check_refused()
+        return jobs
+
+    def hydra_settings(self, choices: list[str]) -> Config:
+        """Hydra's own settings, which are composed in full only if the command line changes one."""
+        if not self.for_hydra:
+            return self.composer.compose(choices)["hydra"]
+        full = self.composer.compose_in_full(self.for_hydra + choices).hydra
+        return {"mode": full.mode and full.mode.name, "sweeper": OmegaConf.to_container(full.sweeper)}
+
+    def _chooses(self, text: str) -> bool:
+        return self.composer.chooses_option(parse(text))
+
+    def _line(self, overrides: Iterable[str]) -> Line:
+        line: Line = {}
+        for text in overrides:
+            override = parse(text)
+            texts = [text]
+            if override.is_sweep_override():
+                if not override.is_discrete_sweep():
+                    raise InputError(f"Cannot sweep {text}. List the values, or use range(start,stop,step).")
+                override.config_loader = self.composer.loader  # for glob(*)
+                values = islice(override.sweep_string_iterator(), MOST_JOBS + 1)
+                texts = [f"{override.get_key_element()}={value}" for value in values]
+                if not texts:
+                    raise InputError(f"{text} has no values.")
+            line[override.key_or_group] = texts
+        return line
+
+    def _preset(self, choices: list[str]) -> list[list[Line]]:
+        """The parts of the preset's `sweep`, each a list of lines."""
+        hydra = self.hydra_settings(choices)
+        parts = self.composer.compose(choices).get("sweep") or {}
+        swept = [key for key, texts in self._given.items() if len(texts) > 1]
+        if swept and not (self._multirun or parts or hydra.get("mode") == "MULTIRUN"):
+            raise InputError(
+                f"{swept[0]} has several values. Add -m to sweep over them, or write a list as [a,b]."
+            )
+        params = hydra.get("sweeper", {}).get("params") or {}
+        found = [[self._line(f"{key}={value}" for key, value in params.items())]]
+        for part in parts.values() if isinstance(parts, dict) else [parts]:
+            texts = part if isinstance(part, list) else [part]
+            if not texts or not all(isinstance(text, str) for text in texts):
+                raise InputError(
+                    f"A part of `sweep` must be a line of overrides or a list of lines, not {part!r}."
+                )
+            found.append(_narrowed([self._line(shlex.split(text)) for text in texts], choices))
+        return found
+
+    def _job(self, overrides: tuple[str, ...]) -> Job:
+        config = self.composer.compose([text for text in overrides if self._chooses(text)])
+        kept = []
+        for text in overrides:
+            if not self._chooses(text):
+                if not self._applies(text, config):
+                    continue
+                apply(config, parse(text))
+            kept.append(text)
+        return make_job(config, tuple(kept))
+
+    def _applies(self, text: str, config: Config) -> bool:
+        """False for a key of the domain or method that this option does not have."""
+        key = parse(text).key_or_group
+        group, _, rest = key.partition(".")
+        part = config.get(group)
+        if group not in ("domain", "method") or not rest or not isinstance(part, dict):
+            return True
+        if rest.partition(".")[0] in part or (text.startswith("+") and not is_built_in(part.get("_target_"))):
+            self._taken.add(key)
+            return True
+        option = f"{group}={config['hydra']['choices'].get(group) or part.get('_name_')}"
+        self._refused.setdefault(key, {})[option] = [f"{group}.{name}" for name in part if name[0] != "_"]
+        return False
+
+    def _check_refused(self) -> None:
+        for key, options in self._refused.items():
+            if key not in self._given and key.partition(".")[0] in self._given:
+                continue  # The preset meant it for an option that the command line replaced.
+            if key not in self._taken:
+                known = [name for names in options.values() for name in names]
+                raise unknown_setting(key, known, f" of {' or '.join(options)}")
+            print(f"Note: {key} does not apply to {', '.join(options)}.", file=sys.stderr)
+
+
+def _narrowed(lines: list[Line], choices: list[str]) -> list[Line]:
+    """If some of a part's lines name an option that the command line chose, those that name others go."""
+    for choice in choices:
+        group = parse(choice).key_or_group
+        if any(choice in line.get(group, ()) for line in lines):
+            lines = [line for line in lines if choice in line.get(group, [choice])]
+    return lines
+
+
+def _check_size(jobs: int) -> None:
+    if jobs > MOST_JOBS:
+        raise InputError(f"This sweep has more than {MOST_JOBS:,} jobs. Split it, or sweep fewer values.")
