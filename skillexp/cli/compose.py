@@ -23,6 +23,7 @@ from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue
 
 from skillexp.errors import InputError
 
@@ -88,7 +89,10 @@ def apply(config: Config, override: Override) -> None:
 
 def resolved(config: Config) -> Config:
     """A copy with its interpolations filled in."""
-    return OmegaConf.to_container(OmegaConf.create(config), resolve=True, throw_on_missing=True)  # type: ignore[return-value]
+    try:
+        return OmegaConf.to_container(OmegaConf.create(config), resolve=True, throw_on_missing=True)  # type: ignore[return-value]
+    except MissingMandatoryValue as error:
+        raise InputError(f"{error.full_key} has no default. Add {error.full_key}=… to the command.") from None
 
 
 class Composer:
@@ -117,7 +121,9 @@ class Composer:
         """The files merged for these `group=option` overrides, with the options under `hydra.choices`."""
         key = tuple(choices)
         if key not in self._composed:
-            self._composed[key] = self._merge([self._choice(text) for text in choices])
+            self._composed[key] = self._merge(
+                [self._choice(text) for text in choices if text != "experiment=null"]
+            )
         return copy.deepcopy(self._composed[key])
 
     def compose_in_full(self, overrides: list[str]) -> DictConfig:

@@ -103,6 +103,8 @@ class CommandLine:
         if not flags.help and (flags.cfg or flags.info or flags.hydra_help or flags.shell_completion):
             hydra.main(str(CONF), name, version_base="1.3")(lambda config: None)()
             sys.exit()
+        if flags.experimental_rerun:
+            raise InputError("To repeat a run, use --config-dir FOLDER --config-name config force=true.")
         self.overrides: list[str] = flags.overrides
         self.folders = [Path(folder).resolve() for folder in (flags.config_dir, flags.config_path) if folder]
         self.composer = Composer(flags.config_name or name, self.folders, self.overrides)

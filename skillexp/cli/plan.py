@@ -149,7 +149,7 @@ def built_domain(part: Part) -> tuple["Domain", float]:
         domain = function(**part.arguments)
         if not isinstance(domain, Domain):
             raise InputError(
-                f"{part.target} must return a Domain, as skillexp.domains.from_successors and from_networkx do, "
+                f"{part.target} must return a Domain, as skillexp.domains.from_successors does, "
                 f"not {type(domain).__name__}."
             )
         _domains[key] = domain, time.perf_counter() - began

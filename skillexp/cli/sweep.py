@@ -3,9 +3,12 @@
 import shlex
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice, product
 from math import prod
 
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
 from skillexp.cli.compose import Composer, Config, apply, parse, unknown_setting
@@ -23,7 +26,8 @@ class Sweep:
         self.for_hydra = [text for text in overrides if parse(text).is_hydra_override()]
         self._given = self._line(text for text in overrides if text not in self.for_hydra)
         self._multirun = multirun
-        # The options that took each of the domain's and method's keys, and the keys of those that did not.
+        self.launcher = "basic"  # once `jobs` has read the preset
+        # The keys of domains and methods that some option has, and for each the options that lack it.
         self._taken: set[str] = set()
         self._refused: dict[str, dict[str, list[str]]] = {}
 
@@ -42,13 +46,6 @@ class Sweep:
         self._check_refused()
         return jobs
 
-    def hydra_settings(self, choices: list[str]) -> Config:
-        """Hydra's own settings, which are composed in full only if the command line changes one."""
-        if not self.for_hydra:
-            return self.composer.compose(choices)["hydra"]
-        full = self.composer.compose_in_full(self.for_hydra + choices).hydra
-        return {"mode": full.mode and full.mode.name, "sweeper": OmegaConf.to_container(full.sweeper)}
-
     def _chooses(self, text: str) -> bool:
         return self.composer.chooses_option(parse(text))
 
@@ -56,22 +53,32 @@ class Sweep:
         line: Line = {}
         for text in overrides:
             override = parse(text)
-            texts = [text]
-            if override.is_sweep_override():
-                if not override.is_discrete_sweep():
-                    raise InputError(f"Cannot sweep {text}. List the values, or use range(start,stop,step).")
-                override.config_loader = self.composer.loader  # for glob(*)
-                values = islice(override.sweep_string_iterator(), MOST_JOBS + 1)
-                texts = [f"{override.get_key_element()}={value}" for value in values]
-                if not texts:
-                    raise InputError(f"{text} has no values.")
-            line[override.key_or_group] = texts
+            line[override.key_or_group] = self._values(override) if override.is_sweep_override() else [text]
         return line
+
+    def _values(self, override: Override) -> list[str]:
+        override.config_loader = self.composer.loader  # for glob(*)
+        values = []
+        if override.is_discrete_sweep():
+            with suppress(ValueError, HydraException):  # a range with a step of 0
+                values = list(islice(override.sweep_string_iterator(), MOST_JOBS + 1))
+        if not values:
+            raise InputError(
+                f"Cannot sweep {override.input_line}. List the values, or use range(start,stop,step)."
+            )
+        return [f"{override.get_key_element()}={value}" for value in values]
 
     def _preset(self, choices: list[str]) -> list[list[Line]]:
         """The parts of the preset's `sweep`, each a list of lines."""
-        hydra = self.hydra_settings(choices)
-        parts = self.composer.compose(choices).get("sweep") or {}
+        config = self.composer.compose([text for text in self.for_hydra if self._chooses(text)] + choices)
+        hydra, parts = config["hydra"], config.get("sweep") or {}
+        if hydra["choices"]["hydra/sweeper"] != "basic":
+            raise InputError("Only hydra/sweeper=basic is supported. List the values to try.")
+        self.launcher = hydra["choices"]["hydra/launcher"]
+        if self.for_hydra:  # Hydra's own settings are composed, and so checked, only if one is changed.
+            hydra = OmegaConf.to_container(
+                self.composer.compose_in_full(self.for_hydra + choices).hydra, enum_to_str=True
+            )
         swept = [key for key, texts in self._given.items() if len(texts) > 1]
         if swept and not (self._multirun or parts or hydra.get("mode") == "MULTIRUN"):
             raise InputError(
@@ -85,7 +92,7 @@ class Sweep:
                 raise InputError(
                     f"A part of `sweep` must be a line of overrides or a list of lines, not {part!r}."
                 )
-            found.append(_narrowed([self._line(shlex.split(text)) for text in texts], choices))
+            found.append(_narrowed([self._line(_words(text)) for text in texts], choices))
         return found
 
     def _job(self, overrides: tuple[str, ...]) -> Job:
@@ -121,6 +128,13 @@ class Sweep:
                 known = [name for names in options.values() for name in names]
                 raise unknown_setting(key, known, f" of {' or '.join(options)}")
             print(f"Note: {key} does not apply to {', '.join(options)}.", file=sys.stderr)
+
+
+def _words(line: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"Cannot read this line of `sweep`: {line}\n{error}.") from None
 
 
 def _narrowed(lines: list[Line], choices: list[str]) -> list[Line]:

@@ -50,10 +50,9 @@ def main() -> None:
 
 
 def _launcher(line: CommandLine, sweep: Sweep, jobs: Sequence[Job]) -> Launcher | None:
-    overrides = sweep.for_hydra + ([f"experiment={jobs[0].preset}"] if jobs[0].preset else [])
-    choices = [text for text in overrides if text.lstrip("+").startswith(("hydra/launcher=", "experiment="))]
-    if line.composer.compose(choices)["hydra"]["choices"]["hydra/launcher"] == "basic":
+    if sweep.launcher == "basic":
         return None
+    overrides = sweep.for_hydra + ([f"experiment={jobs[0].preset}"] if jobs[0].preset else [])
     launcher = Launcher(line.composer, overrides, line.folders)
     launcher.check(jobs)
     return launcher
