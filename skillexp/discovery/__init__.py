@@ -1,21 +1,48 @@
 """Discovery methods: from a state graph to a hierarchy, subgoals or rewards.
 
-Modules import numba, NetworkX and igraph only once a method needs them, so that this package is cheap to import.
+numba, NetworkX and igraph are imported only once a method needs them.
 """
 
+from skillexp.discovery.betweenness import edge_betweenness, node_betweenness
 from skillexp.discovery.check import split_disconnected
-from skillexp.discovery.controls import primitive
+from skillexp.discovery.controls import primitive, random
 from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
-from skillexp.discovery.modularity import louvain
+from skillexp.discovery.hierarchy_file import file
+from skillexp.discovery.modularity import leiden, louvain
+from skillexp.discovery.propagation import label_propagation
+from skillexp.discovery.spectral import covering, eigenoptions
 from skillexp.discovery.structural import graphwave
 
+METHODS = (
+    "primitive",
+    "graphwave",
+    "louvain",
+    "leiden",
+    "label_propagation",
+    "edge_betweenness",
+    "node_betweenness",
+    "eigenoptions",
+    "covering",
+    "random",
+    "file",
+)
+
 __all__ = [
+    "METHODS",
     "Found",
     "Hierarchy",
     "Rewards",
     "Subgoals",
+    "covering",
+    "edge_betweenness",
+    "eigenoptions",
+    "file",
     "graphwave",
+    "label_propagation",
+    "leiden",
     "louvain",
+    "node_betweenness",
     "primitive",
+    "random",
     "split_disconnected",
 ]

@@ -12,7 +12,7 @@ from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import FLAG, number
 
-DISCOUNT = number("a number from 0 up to, but not including, 1", lambda v: 0 <= v < 1)
+DISCOUNT = number("a number from 0 to 0.999", lambda v: 0 <= v <= 0.999)
 SPLIT = "Give each piece its own label, or return skillexp.discovery.split_disconnected(graph, levels)."
 
 
@@ -55,7 +55,8 @@ def _nested(found: Any, graph: StateGraph) -> list[np.ndarray]:
         if apart := _torn(levels[index - 1], levels[index], graph):
             backwards = not _torn(levels[index], levels[index - 1], graph)
             raise InputError(
-                f"The levels do not nest: {apart} share a cluster at level {index} but not at level {index + 1}. "
+                f"The levels do not nest: {apart} share a cluster at level {index} "
+                f"but not at level {index + 1}. "
                 + (
                     "Put the finest level first."
                     if backwards
@@ -84,7 +85,8 @@ def _partitions(found: Any, states: int) -> list[Any]:
     """Tell one partition from several."""
     if not _is_collection(found):
         raise InputError(
-            f"A method must return a Hierarchy, a list of partitions, Subgoals, Rewards or None, not {found!r:.60}."
+            f"A method must return a Hierarchy, a list of partitions, Subgoals, Rewards or None, "
+            f"not {found!r:.60}."
         )
     if isinstance(found, Mapping):
         return [found]
@@ -180,15 +182,5 @@ def _rewards(found: Rewards, graph: StateGraph) -> Rewards:
         raise InputError("Rewards.functions must be a list of functions of (states, next_states).")
     DISCOUNT.check("Rewards.gamma", found.gamma)
     FLAG.check("Rewards.exploration_only", found.exploration_only)
-    steps = graph.dynamics.outcome_state(), graph.dynamics.next_state.copy()
-    for index, function in enumerate(functions):
-        rule = f"Rewards.functions[{index}] must map arrays of states and next states to a finite number for each step"
-        try:
-            rewards = np.broadcast_to(np.asarray(function(*steps), float), steps[0].shape)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{rule}, but: {error}") from error
-        for step in np.flatnonzero(~np.isfinite(rewards)):
-            tail, head = (graph.names[states[step]] for states in steps)
-            raise InputError(f"{rule}, but gives {rewards[step]} from {tail} to {head}.")
     stops = _states_by_skill(found.stops, len(functions), "Rewards.stops", graph)
     return replace(found, functions=functions, gamma=float(found.gamma), stops=stops)

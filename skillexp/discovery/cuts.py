@@ -1,12 +1,10 @@
-"""From an order of merges to a hierarchy."""
+"""From a tree of merges to a hierarchy."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from skillexp.discovery.found import Hierarchy
 from skillexp.discovery.modularity import louvain as louvain_hierarchy
-from skillexp.discovery.partitions import components, count, edges, stacked
+from skillexp.discovery.partitions import components, count, edges, joined, stacked
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import Clustering, Louvain
@@ -18,7 +16,7 @@ FINEST_SIZE, BRANCHING = 8, 4
 def cluster_counts(
     graph: StateGraph, rng: np.random.Generator, clustering: Clustering, louvain: Louvain
 ) -> list[int]:
-    """How many clusters each level gets. Call it first: the Louvain hierarchy is that of `rng`'s next draw."""
+    """How many clusters each level gets. To meet the trial's own Louvain hierarchy, `rng` must be unused."""
     fewest = count(components(graph))
     if clustering.levels == "louvain":
         return louvain_hierarchy(graph, rng, louvain).cluster_counts
@@ -34,12 +32,8 @@ def cluster_counts(
     return counts
 
 
-def cut(graph: StateGraph, merges: np.ndarray, counts: list[int]) -> Hierarchy:
-    """A level for each count of clusters. `merges` are indices into `edges`, each joining two clusters."""
-    tail, head = (end[merges] for end in edges(graph))
-
-    def level(done: int) -> np.ndarray:
-        forest = sparse.csr_array((np.ones(done), (tail[:done], head[:done])), shape=graph.adjacency.shape)
-        return connected_components(forest, directed=False)[1]
-
-    return stacked((level(graph.states - clusters) for clusters in counts), graph.states)
+def cut(graph: StateGraph, tree: np.ndarray, counts: list[int]) -> Hierarchy:
+    """A level for each count of clusters."""
+    tail, head = (end[tree] for end in edges(graph))
+    merges = [graph.states - clusters for clusters in counts]
+    return stacked((joined(graph.states, tail[:done], head[:done]) for done in merges), graph.states)

@@ -47,7 +47,8 @@ def _level_columns(table: CsvFile) -> list[str]:
     matches = [match for name in table.header if (match := re.fullmatch(r"level_?(\d+)", name))]
     if not matches and table.header != ["state"]:
         raise InputError(
-            f"{table.path} has no column level_1. Name the columns state, level_1, level_2 and so on, finest first."
+            f"{table.path} has no column level_1. "
+            "Name the columns state, level_1, level_2 and so on, finest first."
         )
     return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
 

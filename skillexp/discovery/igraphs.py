@@ -36,3 +36,8 @@ def seeded_igraph(seed: int) -> Iterator[None]:
             yield
         finally:
             igraph.set_random_number_generator(random)
+
+
+def best_cut(dendrogram: Any) -> np.ndarray:
+    """The labels where one of igraph's dendrograms has the highest modularity."""
+    return np.array(dendrogram.as_clustering().membership)

@@ -1,23 +1,48 @@
-"""Agglomerative clustering in which only adjacent clusters merge."""
+"""Trees of clusters in which only adjacent clusters merge.
+
+A tree is an array of edges, as indices into `tail` and `head`, each joining two clusters, in order.
+"""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from skillexp.discovery.patches import Patches
+from skillexp.progress import progress_bar
+
+MERGES_AT_ONCE = 1024
 
 
-def merge_order(
-    points: np.ndarray, tail: np.ndarray, head: np.ndarray, rng: np.random.Generator
+def random_tree(states: int, tail: np.ndarray, head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each merge is along an edge drawn uniformly from those between clusters, which is Kruskal's order."""
+    rank = rng.permutation(len(tail))
+    forest = minimum_spanning_tree(sparse.csr_array((rank + 1.0, (tail, head)), shape=(states, states)))
+    return np.argsort(rank)[np.sort(forest.data).astype(int) - 1]
+
+
+def linkage_tree(
+    patches: Patches,
+    tail: np.ndarray,
+    head: np.ndarray,
+    linkage: str,
+    clusters: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
-    """The edges that join two clusters, in the order of their merges."""
-    total, size, cluster = cdist(points, points), np.ones(len(points)), np.arange(len(points))
-    tie, live, merges = 1e-10 * total.max(), rng.permutation(len(tail)), []
-    while len(live := live[cluster[tail[live]] != cluster[head[live]]]):
-        a, b = cluster[tail[live]], cluster[head[live]]
-        distance = total[a, b] / (size[a] * size[b])
-        best = np.argmax(distance <= distance.min() + tie)
-        merges.append(live[best])
-        a, b = a[best], b[best]
-        total[a] += total[b]
-        total[:, a] += total[:, b]
-        size[a] += size[b]
-        cluster[cluster == b] = a
-    return np.array(merges, int)
+    """Merge the nearest adjacent clusters until `clusters` are left, or as few as the graph allows.
+
+    The distance of two clusters is, by `linkage`:
+    - average: the mean Euclidean distance over all pairs of their states;
+    - ward: that of their centroids, times √(2·|A|·|B| / (|A| + |B|));
+    - edge_average: scikit-learn's rule, which averages only the distances between adjacent clusters.
+    Distances that agree to ten digits of the embedding's spread are tied, and `rng` settles them.
+    """
+    from skillexp.discovery.merging import merge_next, new_merging
+
+    alike = patches.inner[random_tree(patches.states, tail[patches.inner], head[patches.inner], rng)]
+    state = new_merging(patches, linkage, rng)
+    merged = np.empty(max(0, len(patches.size) - max(clusters, patches.components)), np.int32)
+    with progress_bar("clustering", len(merged), "merges") as bar:
+        for start in range(0, len(merged), MERGES_AT_ONCE):
+            merge_next(state, batch := merged[start : start + MERGES_AT_ONCE])
+            bar.update(len(batch))
+    return np.concatenate([alike, patches.outer[merged]])[: patches.states - clusters]

@@ -39,6 +39,12 @@ def pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     return connected_components(sparse.csr_array(inside, shape=adjacency.shape), directed=False)[1]
 
 
+def joined(states: int, tail: np.ndarray, head: np.ndarray) -> np.ndarray:
+    """The components that these edges make, numbered in the order of their first states."""
+    graph = sparse.csr_array((np.ones(len(tail)), (tail, head)), shape=(states, states))
+    return connected_components(graph, directed=False)[1]
+
+
 def modularity_of(graph: StateGraph, labels: np.ndarray, resolution: float = 1.0) -> float:
     """The share of edges inside clusters, less `resolution` times the share that chance would put there."""
     tail, head = (labels[end] for end in edges(graph))

@@ -41,7 +41,7 @@ def louvain_levels(network: Network, resolution: float, seed: int) -> Iterator[n
 
 
 def _settled(network: Network, resolution: float, order: random.Random) -> list[int]:
-    """Each node's cluster once no move gains anything. Rounding lets tied nodes move for ever, for no gain."""
+    """Each node's cluster once no move gains anything. Rounding can keep tied nodes moving, for no gain."""
     status = _singletons(network)
     best = -np.inf
     while status.total_weight and (quality := _quality(status, resolution)) > best:

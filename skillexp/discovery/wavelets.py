@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from skillexp.discovery.spectrum import extreme_eigenvalues, laplacian_of
+from skillexp.discovery.spectrum import highest_eigenvalue, laplacian_of, lowest_eigenspaces
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.graph import StateGraph
@@ -47,7 +47,11 @@ def wavelet_sums(adjacency: sparse.csr_array, wavelet: Wavelet) -> np.ndarray:
 
     nodes = adjacency.shape[0]
     laplacian = laplacian_of(adjacency, wavelet.laplacian)
-    scales = _auto_scales(laplacian) if wavelet.scale == "auto" else np.atleast_1d(wavelet.scale)
+    scales = (
+        _auto_scales(adjacency, wavelet.laplacian)
+        if wavelet.scale == "auto"
+        else np.atleast_1d(wavelet.scale)
+    )
     if (numbers := 2 * nodes * wavelet.samples * len(scales)) > MAX_NUMBERS:
         raise InputError(
             f"The embedding would hold {numbers:,} numbers, and the limit is {MAX_NUMBERS:,}. "
@@ -82,9 +86,11 @@ def _adjacency(graph: Any) -> sparse.csr_array:
     return sparse.csr_array(upper + upper.T, dtype=float)
 
 
-def _auto_scales(laplacian: sparse.csr_array) -> np.ndarray:
-    lowest, highest = extreme_eigenvalues(laplacian)
-    return -np.log([0.95, 0.85]) / (np.sqrt(lowest * highest) or 1.0)  # Without edges, any scale will do.
+def _auto_scales(adjacency: sparse.csr_array, kind: str) -> np.ndarray:
+    rate = 1.0  # Without edges, any scale will do.
+    for lowest in lowest_eigenspaces(adjacency, kind, 1):
+        rate = np.sqrt(lowest.value * highest_eigenvalue(laplacian_of(adjacency, kind)))
+    return -np.log([0.95, 0.85]) / rate
 
 
 def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "Filter":

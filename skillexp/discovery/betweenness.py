@@ -1,0 +1,39 @@
+"""Skills from bottlenecks: the states and edges that many shortest paths run through."""
+
+import numpy as np
+
+from skillexp.discovery.found import Hierarchy, Subgoals
+from skillexp.discovery.igraphs import best_cut, shared_igraph
+from skillexp.discovery.limits import check_limit
+from skillexp.discovery.partitions import edges, joined, useful_levels
+from skillexp.mdp.graph import StateGraph
+from skillexp.settings import whole
+
+
+def edge_betweenness(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
+    """Remove the busiest edge, repeat, and cut at the highest modularity (Girvan and Newman 2002)."""
+    check_limit(graph, "method=edge_betweenness", states=3_000, edges=5_000)
+
+    def level() -> np.ndarray:
+        return best_cut(shared_igraph(graph).community_edge_betweenness(directed=False))
+
+    return useful_levels(graph, [graph.shared("edge_betweenness", level)])
+
+
+def node_betweenness(graph: StateGraph, rng: np.random.Generator, reach: int = 30) -> Subgoals:
+    """A skill to each local maximum of betweenness, from `reach` states near it (Şimşek and Barto 2008)."""
+    whole(1, 10**9).check("method.reach", reach)
+    check_limit(graph, "method=node_betweenness", states=30_000, edges=100_000)
+    peaks = graph.shared(
+        "node_betweenness", lambda: _peaks(graph, np.array(shared_igraph(graph).betweenness()))
+    )
+    return Subgoals(peaks.copy(), reach)
+
+
+def _peaks(graph: StateGraph, height: np.ndarray) -> np.ndarray:
+    """The states of each plateau, of one state or more, whose neighbours are all lower."""
+    tail, head = edges(graph)
+    level = np.isclose(height[tail], height[head], rtol=1e-10, atol=0)
+    plateau = joined(graph.states, tail[level], head[level])
+    lower, higher = np.where(height[tail] < height[head], [tail, head], [head, tail])[:, ~level]
+    return np.flatnonzero(np.isin(plateau, plateau[higher]) & ~np.isin(plateau, plateau[lower]))

@@ -1,0 +1,111 @@
+"""The members of clusters, and the mean distance between those of two clusters, as exactly as is asked.
+
+A cluster is a weighted list of roles, once exactly and once on each coarser grid. By the triangle
+inequality, a mean distance on a grid is off by at most the mean offsets of the two clusters.
+"""
+
+import math
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from skillexp.compiled import hot
+from skillexp.discovery.patches import Patches
+
+# Up to this many distances, the exact mean costs less than estimating it and then perhaps again.
+FEW_DISTANCES = 4096
+
+
+class Members(NamedTuple):
+    """Linked lists of patches. A cluster goes by the index of its first patch."""
+
+    point: np.ndarray  # float64 [roles, dimensions]
+    role: np.ndarray  # int32 [grids, patches]; grid 0 is exact
+    weight: np.ndarray  # float64 [grids, patches]: the states that this item stands for
+    after: np.ndarray  # int32 [grids, patches]: the next item, or −1
+    last: np.ndarray  # int32 [grids, clusters]
+    offset: np.ndarray  # float64 [grids, clusters], summed over states
+    size: np.ndarray  # float64 [clusters]
+    length: np.ndarray  # int64 [clusters]: items on grid 0
+    seen: np.ndarray  # int32 [roles], all −1 between calls
+    listed: np.ndarray  # int32 [2, roles]
+
+
+def new_members(patches: Patches) -> Members:
+    """Each patch as a cluster."""
+    (grids, n), size = patches.role.shape, patches.size.astype(float)
+    return Members(
+        patches.point,
+        patches.role,
+        np.tile(size, (grids, 1)),
+        np.full((grids, n), -1, np.int32),
+        np.tile(np.arange(n, dtype=np.int32), (grids, 1)),
+        patches.offset * size,
+        size,
+        np.ones(n, np.int64),
+        np.full(len(patches.point), -1, np.int32),
+        np.empty((2, len(patches.point)), np.int32),
+    )
+
+
+@hot
+def absorb(members: Members, cluster: int, other: int) -> None:
+    for grid in range(len(members.role)):
+        members.after[grid, members.last[grid, cluster]] = other
+        members.last[grid, cluster] = members.last[grid, other]
+        members.offset[grid, cluster] += members.offset[grid, other]
+    members.size[cluster] += members.size[other]
+    members.length[cluster] += members.length[other]
+
+
+@hot
+def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[float, float]:
+    """The mean distance over all pairs of states, and a bound on its error, which is at most `allowed`."""
+    grid, error = 0, 0.0
+    if members.length[a] * members.length[b] > FEW_DISTANCES:
+        for coarse in range(1, len(members.role)):
+            bound = members.offset[coarse, a] / members.size[a] + members.offset[coarse, b] / members.size[b]
+            if bound <= allowed:
+                grid, error = coarse, bound
+    # The shorter list goes in the inner loop, where it stays in the processor's cache.
+    if members.length[a] < members.length[b]:
+        a, b = b, a
+    long, short = _list(members, grid, a, 0), _list(members, grid, b, 1)
+    role, weight, total = members.role[grid], members.weight[grid], 0.0
+    for i in members.listed[0, :long]:
+        row = 0.0
+        for j in members.listed[1, :short]:
+            row += weight[j] * distance(members.point, role[i], role[j])
+        total += weight[i] * row
+    return total / (members.size[a] * members.size[b]), error
+
+
+@hot
+def _list(members: Members, grid: int, cluster: int, side: int) -> int:
+    """Copy a cluster's items to `listed[side]` and count them. Items of one role become one for good."""
+    count, item, last = 0, cluster, cluster
+    while item >= 0:
+        role = members.role[grid, item]
+        if members.seen[role] < 0:
+            members.seen[role] = members.listed[side, count] = last = item
+            count += 1
+        else:
+            members.weight[grid, members.seen[role]] += members.weight[grid, item]
+            members.after[grid, last] = members.after[grid, item]
+        item = members.after[grid, item]
+    members.last[grid, cluster] = last
+    for item in members.listed[side, :count]:
+        members.seen[members.role[grid, item]] = -1
+    if grid == 0:
+        members.length[cluster] = count
+    return count
+
+
+# Not `hot`, which keeps the order of a sum and so cannot use vector instructions for it.
+@numba.njit(fastmath={"reassoc", "contract"}, forceinline=True, _nrt=False)
+def distance(point: np.ndarray, a: int, b: int) -> float:
+    total = 0.0
+    for dimension in range(point.shape[1]):
+        total += (point[a, dimension] - point[b, dimension]) ** 2
+    return math.sqrt(total)
