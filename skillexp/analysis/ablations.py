@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skillexp.analysis.baselines import nearest
 from skillexp.analysis.configurations import (
     Configuration,
     by_problem,
@@ -15,6 +16,7 @@ from skillexp.analysis.configurations import (
 )
 from skillexp.analysis.names import (
     Settings,
+    departures,
     frozen,
     group_of,
     grouped,
@@ -31,7 +33,7 @@ Group = tuple[Settings, list[Configuration]]  # the settings that they share, an
 
 
 class Sweep(NamedTuple):
-    """Configurations that differ only in the ablated settings, named without those."""
+    """Configurations that differ only in the ablated settings, and their names without those."""
 
     problem: str
     variant: str
@@ -90,13 +92,19 @@ def _is_grid(points: Sequence[Configuration], keys: tuple[str, ...]) -> bool:
 
 
 def references(sweeps: Sequence[Sweep], key: str, problem: Sequence[Configuration]) -> list[Configuration]:
-    """The problem's configurations in which `key` is no number, and all else is as in some sweep."""
+    """What to show beside the sweeps of a problem: configurations in which `key` is no number.
 
-    def agrees(one: Settings, other: Settings) -> bool:
-        return all(other.get(name, value) == value for name, value in without(one, key, "method").items())
-
-    others = [c for c in problem if not is_number(c.settings.get(key))]
-    return [c for c in others if any(agrees(c.settings, sweep.points[0].settings) for sweep in sweeps)]
+    Of a swept method, those that differ from a sweep in `key` alone; of any other, the most like the sweeps.
+    """
+    swept = {sweep.points[0].method for sweep in sweeps}
+    rests = [without(sweep.points[0].settings, key) for sweep in sweeps]
+    others = sorted(
+        (c for c in problem if not is_number(c.settings.get(key))), key=lambda c: departures(c.settings)
+    )
+    chosen = {c for c in others if without(c.settings, key) in rests}
+    for candidates in grouped([c for c in others if c.method not in swept], lambda c: c.method).values():
+        chosen |= {nearest(sweep.points[0], candidates) for sweep in sweeps}
+    return [c for c in problem if c in chosen]
 
 
 def regret_grid(sweep: Sweep, x_key: str, y_key: str) -> np.ndarray:

@@ -12,16 +12,24 @@ from matplotlib.figure import Figure
 from skillexp.analysis import goals
 from skillexp.analysis.ablations import Sweep, ablations, references, regret_grid
 from skillexp.analysis.baselines import Baseline, pairs
-from skillexp.analysis.configurations import Configuration, by_problem
+from skillexp.analysis.configurations import Configuration, by_problem, variant_part
 from skillexp.analysis.differences import ALL_DOMAINS
-from skillexp.analysis.names import PROBLEM_GROUPS, departures, group_of, grouped, spell
+from skillexp.analysis.names import (
+    PROBLEM_GROUPS,
+    departures,
+    group_of,
+    grouped,
+    spell,
+    variant_names,
+    without,
+)
 from skillexp.mdp.domain import Layout
 from skillexp.plots import charts, curves
 from skillexp.scores import standard_error
 
 MOST_PANELS = 16
-MOST_LINES = 18
-MOST_VARIANTS = 6  # of one method in one panel
+MOST_LINES = 20
+MOST_VARIANTS = 4  # of one method, once some must be left out
 MOST_ROWS = 30
 MOST_MAPS = 6  # side by side
 T = TypeVar("T")
@@ -44,11 +52,26 @@ def spread(items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: 
     return [items[index] for index in sorted(turns[:most])]
 
 
-def _legible(problem: Sequence[Configuration], most: int = MOST_LINES) -> list[Configuration]:
+def _legible(
+    problem: Sequence[Configuration], most: int, most_alike: int | None = None
+) -> list[Configuration]:
     """All of a few configurations; of many, each method's variants nearest the defaults."""
     ranked = sorted(problem, key=lambda c: departures(c.settings))
-    chosen = set(spread(ranked, lambda c: c.method, most, MOST_VARIANTS if len(problem) > most else None))
+    chosen = set(spread(ranked, lambda c: c.method, most, most_alike))
     return [c for c in problem if c in chosen]
+
+
+def _one_legend(problems: Sequence[Sequence[Configuration]]) -> list[list[Configuration]]:
+    """Every curve if a legend can hold them all. If not, few enough variants of each method to read well."""
+    for most_alike in (None, *range(MOST_VARIANTS, 0, -1)):
+        chosen = [
+            _legible(problem, MOST_LINES if most_alike else len(problem), most_alike) for problem in problems
+        ]
+        if len({c.variant for problem in chosen for c in problem}) <= (
+            MOST_LINES // 2 if most_alike else MOST_LINES
+        ):
+            break
+    return chosen
 
 
 def _left_out(shown: int, total: int, things: str) -> str:
@@ -59,7 +82,7 @@ def curves_picture(configurations: Sequence[Configuration]) -> Picture:
     problems = spread(
         list(by_problem(configurations).values()), lambda p: p[0].settings["domain"], MOST_PANELS
     )
-    problems = [_legible(problem) for problem in problems]
+    problems = _one_legend(problems)
     panels = [
         curves.Panel(
             problem[0].problem,
@@ -85,28 +108,23 @@ def ablation_pictures(configurations: Sequence[Configuration]) -> Iterator[Pictu
 def _lines(
     key: str, sweeps: list[Sweep], problems: dict[str, list[Configuration]]
 ) -> tuple[str, Figure, list[Configuration]]:
-    panels, shown, count = [], [], 0
+    lines: list[tuple[str, list[Configuration], str | None]] = []  # panel, points, and the key along x
     for title, own in list(grouped(sweeps, lambda sweep: sweep.problem).items())[:MOST_PANELS]:
-        first = set(_legible([sweep.points[0] for sweep in own], MOST_LINES // 2))
-        own = [sweep for sweep in own if sweep.points[0] in first]
+        own.sort(key=lambda sweep: departures(without(sweep.points[0].settings, key)))
+        own = spread(own, lambda sweep: sweep.points[0].method, MOST_LINES, MOST_VARIANTS)
         beside = [] if group_of(key) in PROBLEM_GROUPS else problems[own[0].points[0].problem]
-        level = _legible(references(own, key, beside), MOST_LINES // 2)
-        lines = [_line(sweep.variant, sweep.points, key) for sweep in own]
-        lines += [_line(_level_name(c, key), [c], None) for c in level]
-        panels.append(curves.Panel(title, lines))
-        shown += [c for sweep in own for c in sweep.points] + level
-        count += len(own)
-    caption = (
-        "The mean over trials, with a band of one standard error. Level lines do not depend on the setting."
-    )
-    return caption, curves.draw_ablation(key, panels, _left_out(count, len(sweeps), "lines")), shown
-
-
-def _level_name(configuration: Configuration, key: str) -> str:
-    """Says the ablated setting where it has a value that is no number, since its sweep has the plain name."""
-    c = configuration
-    said = key not in c.settings or f"{key}=" in c.variant
-    return c.variant if said else f"{c.variant}, {spell(key, c.settings[key])}"
+        lines += [(title, sweep.points, key) for sweep in own]
+        lines += [(title, [c], None) for c in _legible(references(own, key, beside), MOST_LINES // 2)]
+    names = variant_names([without(variant_part(points[0].settings), key) for _, points, _ in lines])
+    panels: dict[str, list[curves.Line]] = {}
+    for name, (title, points, x_key) in zip(names, lines, strict=True):
+        if x_key is None and key in points[0].settings:
+            name += ", " + spell(key, points[0].settings[key])
+        panels.setdefault(title, []).append(_line(name, points, x_key))
+    note = _left_out(sum(x_key is not None for *_, x_key in lines), len(sweeps), "lines")
+    figure = curves.draw_ablation(key, [curves.Panel(*panel) for panel in panels.items()], note)
+    caption = "The mean over trials ± one standard error. Horizontal lines have no number for this setting."
+    return caption, figure, [c for _, points, _ in lines for c in points]
 
 
 def _line(name: str, points: list[Configuration], key: str | None) -> curves.Line:
@@ -164,7 +182,11 @@ def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configurati
         yield Picture("across_domains", "Across domains", caption, figure, configurations)
 
 
-def ratio_pictures(ratios: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[Picture]:
+def ratio_pictures(
+    ratios: pd.DataFrame, configurations: Sequence[Configuration], baselines: Sequence[Baseline]
+) -> Iterator[Picture]:
+    names = ", ".join(baseline.name for baseline in baselines)
+    label = f"Regret relative to {'the best of ' * (sum(len(b.variants) for b in baselines) > 1)}{names}"
     for task, rows in ratios.dropna(subset="ratio").groupby("task") if len(ratios) else []:
         rows = rows.sort_values("problem", key=lambda names: names != ALL_DOMAINS, kind="stable")
         problems, entrants = rows["problem"].replace(ALL_DOMAINS, "geometric mean"), rows["entrant"]
@@ -174,14 +196,12 @@ def ratio_pictures(ratios: pd.DataFrame, configurations: Sequence[Configuration]
             if by_entrant
             else rows.assign(row=entrants, panel=problems)
         )
-        figure = _intervals(rows, "ratio", "Regret / baseline's regret", ratio=True)
+        figure = _intervals(rows, "ratio", label, ratio=True)
         caption = (
             "Each side has its best variant on each domain, and lower is better. Bars are 95% intervals."
         )
         shown = [c for c in configurations if c.settings["task"] == task]
-        yield Picture(
-            f"ratios_{task}", f"Regret as a multiple of the baseline's, task={task}", caption, figure, shown
-        )
+        yield Picture(f"ratios_{task}", f"{label}, task={task}", caption, figure, shown)
 
 
 def _intervals(table: pd.DataFrame, value: str, label: str, ratio: bool) -> Figure:

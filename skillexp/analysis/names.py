@@ -23,6 +23,7 @@ PROBLEM_GROUPS = ("domain", "task", *SCHEDULE_GROUPS)
 _TEXT_KEYS = re.compile(r"domain|method|.*\.(path|sha256)")
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _ABSENT = object()
+_FEW_SETTINGS = 3
 
 
 @lru_cache(maxsize=4096)
@@ -93,24 +94,25 @@ def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
 def variant_names(variants: Sequence[Settings]) -> list[str]:
     """A different name for each different variant: its method, and the settings that set it apart.
 
-    A default goes unsaid, unless it is one of several numbers that were tried.
+    A default goes unsaid, unless it is one of several numbers that were tried and few settings vary.
     """
     everywhere = varying(variants)
     names: dict[Frozen, str] = {}
     for method, kin in grouped(variants, lambda settings: settings["method"]).items():
         within, used_by_some = varying(kin), varying(kin, absence_counts=True)
         keys = [key for key in everywhere if key in within or group_of(key) != "method"]
-        short = {frozen(s): name(method, s, [k for k in keys if _is_news(s, k, within)]) for s in kin}
+        tried = within if len(everywhere) <= _FEW_SETTINGS else []
+        short = {frozen(s): name(method, s, [k for k in keys if _is_news(s, k, tried)]) for s in kin}
         distinct = len(set(short.values())) == len(short)
         names |= short if distinct else {frozen(s): name(method, s, used_by_some) for s in kin}
     return [names[frozen(settings)] for settings in variants]
 
 
-def _is_news(settings: Settings, key: str, within: Sequence[str]) -> bool:
+def _is_news(settings: Settings, key: str, tried: Sequence[str]) -> bool:
     if key.endswith(".sha256"):  # the path usually says it
         return False
     value = settings.get(key)
-    return value != DEFAULTS.get(key, _ABSENT) or (is_number(value) and key in within)
+    return value != DEFAULTS.get(key, _ABSENT) or (is_number(value) and key in tried)
 
 
 def problem_names(problems: Sequence[Settings]) -> list[str]:

@@ -103,7 +103,7 @@ def _pictures(frames: Frames) -> Iterator[figures.Picture]:
     yield from figures.ablation_pictures(configurations)
     yield from figures.goal_pictures(configurations, baselines)
     yield from figures.graph_pictures(frames["graphs"], frames["graph_correlations"], configurations)
-    yield from figures.ratio_pictures(frames["ratios"], configurations)
+    yield from figures.ratio_pictures(frames["ratios"], configurations, baselines)
     yield from figures.iqm_pictures(frames["comparisons"], configurations)
 
 

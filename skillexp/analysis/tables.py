@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from skillexp.analysis.differences import ALL_DOMAINS
@@ -78,7 +77,7 @@ def _summary(frame: pd.DataFrame) -> Table:
         "Mean return": _with_error(frame, "mean_return"),
         "Final return": _with_error(frame, "final_return"),
         "Regret": _with_error(frame, "regret"),
-        "Steps to 90%": _fixed(frame["steps_to_90"].replace(np.inf, np.nan)),
+        "Steps to 90%": [text.replace("inf", "never") for text in _fixed(frame["steps_to_90"])],
         "Never": _fixed(frame["never_reached_90"]),
     }
     caption = (

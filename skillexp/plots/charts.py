@@ -39,11 +39,13 @@ class Interval(NamedTuple):
 
 
 def draw_heat_maps(x_key: str, y_key: str, maps: Sequence[HeatMap], note: str = "") -> Figure:
-    """Regret against two settings. Each panel has its own scale, since domains differ more than settings."""
-    figure, grid = panel_grid(len(maps), (3.9, 2.9), note)
+    """Regret against two settings, on one scale."""
+    figure, grid = panel_grid(len(maps), (3.2, 2.7), note)
+    regrets = np.concatenate([heat_map.regret.ravel() for heat_map in maps])
+    norm = Normalize(np.nanmin(regrets), np.nanmax(regrets))
     for axes, (title, x, y, regret) in zip(grid, maps, strict=True):
-        image = axes.imshow(regret, REGRET_COLOURS, origin="lower", aspect="auto", interpolation="none")
-        dark = regret > np.nanmin(regret) * 0.55 + np.nanmax(regret) * 0.45
+        axes.imshow(regret, REGRET_COLOURS, norm, origin="lower", aspect="auto", interpolation="none")
+        dark = np.asarray(norm(regret)) > 0.45
         for axis, values in (axes.xaxis, x), (axes.yaxis, y):
             ticks = range(0, len(values), -(-len(values) // MOST_LABELS))
             axis.set_ticks(ticks, [f"{values[tick]:g}" for tick in ticks])
@@ -52,12 +54,13 @@ def draw_heat_maps(x_key: str, y_key: str, maps: Sequence[HeatMap], note: str = 
             text = f"{regret[row, column]:.2f}"
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=FONT_SIZE - 2)
         label_axes(axes, x_key, y_key, wrapped(title))
-        _add_scale(figure, image, [axes], "Regret (lower is better)")
+    _add_scale(figure, ScalarMappable(norm, REGRET_COLOURS), grid, "Regret (lower is better)")
     return figure
 
 
 def _add_scale(figure: Figure, scale: ScalarMappable, panels: Sequence[Axes], label: str) -> None:
-    bar = figure.colorbar(scale, ax=panels, pad=0.03 / len(panels), fraction=0.08 / len(panels), aspect=25)
+    inches = figure.get_figwidth()
+    bar = figure.colorbar(scale, ax=panels, pad=0.1 / inches, fraction=0.15 / inches, aspect=30)
     bar.set_label(plain(label), fontsize=FONT_SIZE - 1)
     bar.ax.tick_params(labelsize=FONT_SIZE - 2)
 
@@ -82,7 +85,7 @@ def draw_intervals(
         axes.set_yticks(range(len(names)), [] if index % columns else ticks)
         axes.set_ylim(len(names) - 0.5, -0.5)
         axes.grid(axis="y", color="#EEEEEE")
-        label_axes(axes, label, "", wrapped(title, 34))
+        label_axes(axes, wrapped(label, 38), "", wrapped(title, 34))
     return figure
 
 

@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
-from skillexp.plots.panels import add_legend, panel_grid, wrapped
+from skillexp.plots.panels import PANEL_INCHES, add_legend, panel_grid, wrapped
 from skillexp.plots.style import GUIDE, label_axes, line_style, line_styles
 from skillexp.scores import standard_error
 
 MOST_POINTS = 2000  # more than a figure has pixels across
 MARKERS = 6
+FEW_LINES = 6
 MOST_TICKS = 9
 
 
@@ -56,7 +57,8 @@ def draw_curve(steps: np.ndarray, eval_return: np.ndarray, optimal: ArrayLike, m
 
 def draw_curves(panels: Sequence[Panel], note: str = "") -> Figure:
     """Panels of learning curves with one legend."""
-    figure, grid = panel_grid(len(panels), note=note)
+    crowded = max(len(panel.lines) for panel in panels) > FEW_LINES
+    figure, grid = panel_grid(len(panels), (4.6, 3.3) if crowded else PANEL_INCHES, note)
     legend = _plot_panels(grid, panels)
     for axes, panel in zip(grid, panels, strict=True):
         _frame_curves(axes, panel.optimum, wrapped(panel.title))
@@ -85,22 +87,30 @@ def _plot_panels(grid: Sequence[Axes], panels: Sequence[Panel]) -> dict[str, dic
     """Draw every line, and return the style of each name."""
     styles = line_styles({line.name: line.method for panel in panels for line in panel.lines})
     for axes, panel in zip(grid, panels, strict=True):
-        for line in panel.lines:
-            _plot_line(axes, line, styles[line.name])
+        for index, line in enumerate(panel.lines):
+            _plot_line(axes, line, styles[line.name], index, len(panel.lines))
     return styles
 
 
-def _plot_line(axes: Axes, line: Line, style: dict[str, Any]) -> None:
+def _plot_line(axes: Axes, line: Line, style: dict[str, Any], index: int = 0, lines: int = 1) -> None:
+    """The more lines share a panel, the fainter their bands. Markers are staggered, so that all show."""
+    shift = (index + 0.5) / lines
     _, _, x, mean, error = line
     where: dict[str, Any] = {}
     if len(x) == 0:
-        x, mean, error = np.linspace(0, 1, 5), mean.repeat(5), error.repeat(5)
-        where, style = {"transform": axes.get_yaxis_transform()}, style | {"markevery": [1, 3]}
+        x, mean, error = np.array([0, shift / 2, (1 + shift) / 2, 1]), mean.repeat(4), error.repeat(4)
+        where, style = {"transform": axes.get_yaxis_transform()}, style | {"markevery": [1, 2]}
     elif len(x) > 2 * MARKERS:
-        style = style | {"markevery": (len(x) // MARKERS // 2, len(x) // MARKERS)}
+        style = style | {"markevery": (int(shift * len(x) / MARKERS), len(x) // MARKERS)}
     if np.isfinite(error).any():
         axes.fill_between(
-            x, mean - error, mean + error, color=style["color"], alpha=0.2, linewidth=0, **where
+            x,
+            mean - error,
+            mean + error,
+            color=style["color"],
+            alpha=0.2 if lines <= FEW_LINES else 0.1,
+            linewidth=0,
+            **where,
         )
     axes.plot(x, mean, **style, **where)
 
@@ -111,4 +121,5 @@ def _frame_curves(axes: Axes, optimum: float, title: str) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.axhline(optimum, **GUIDE)
+    axes.autoscale(axis="y")  # or a line just inside the limits gets no margin
     axes.set_xlim(left=0)

@@ -22,7 +22,20 @@ def test_one_setting_gives_a_line_beside_the_methods_that_lack_it():
     np.testing.assert_allclose(line.get_xydata(), [[0.5, 0.075], [1, 0.15], [2, 0.3]])
     assert [other.get_ydata()[0] for other in level] == pytest.approx([0.5, 0.8])
     assert len(figure.axes[0].collections) == 3
-    assert {"graphwave", "graphwave (wavelet.scale=auto)", "louvain"} <= set(texts_of(figure))
+    assert {"graphwave", "graphwave, wavelet.scale=auto", "louvain"} <= set(texts_of(figure))
+
+
+def test_other_ablations_in_the_store_stay_out_of_a_line_plot():
+    usual = {"skills.depth": "null", "agent.alpha": 0.4, "wavelet.scale": 0.5}
+    changes = [{}, {"skills.depth": 1}, {"skills.depth": 2}, {"agent.alpha": 0.1}, {"wavelet.scale": 2}]
+    runs = [made_run([0.1], usual | change, method="graphwave") for change in changes]
+    runs += [made_run([0.5], {"agent.alpha": alpha}, method="primitive") for alpha in (0.1, 0.4)]
+    (legend,) = ablation_figures(runs)["ablation_skills_depth"].legends
+    assert [text.get_text() for text in legend.texts] == [
+        "graphwave",
+        "graphwave, skills.depth=null",
+        "primitive",
+    ]
 
 
 def test_two_settings_give_a_heat_map_but_a_cross_does_not():
