@@ -106,7 +106,7 @@ def _module_digest(name: str) -> str:
     while pending:
         module = pending.pop()
         file = Path(getattr(module, "__file__", None) or "").resolve()
-        library = any(map(file.is_relative_to, (PACKAGE, sys.prefix, sys.base_prefix)))
+        library = any(file.is_relative_to(str(root)) for root in (PACKAGE, sys.prefix, sys.base_prefix))
         if module is None or file in files or not file.is_file() or (library and files):
             continue
         files.add(file)

@@ -67,7 +67,7 @@ class Launcher:
             quiet.append(f"hydra.sweep.dir='{scratch.as_posix()}'")
         config = self._composer.compose_in_full(quiet + self._overrides)
         context = replace(context, cache=Path(config.hydra.sweep.dir).resolve() / f"stages_{os.getpid()}")
-        at_once, threads = self._sharing(len(pairs), usable_cores())
+        at_once, threads = self.sharing(len(pairs), usable_cores())
         hydra = HydraContext(self._composer.loader, Callbacks(config))
         logging.getLogger("submitit").setLevel(logging.ERROR)
         try:
@@ -81,7 +81,7 @@ class Launcher:
         finally:
             shutil.rmtree(context.cache, ignore_errors=True)
 
-    def _sharing(self, jobs: int, cores: int) -> tuple[int, int | None]:
+    def sharing(self, jobs: int, cores: int) -> tuple[int, int | None]:
         """How many jobs are handed over at a time, and the threads of each, so that no core has two."""
         if self.kind == "joblib":
             from joblib import effective_n_jobs

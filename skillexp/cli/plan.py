@@ -115,6 +115,7 @@ UNUSED = {
     "None": ["skills.", "agent.n_step"],
     "Subgoals": ["skills.structure", "skills.level", "skills.depth"],
     "Rewards": ["skills.structure", "skills.level", "skills.depth", "skills.budget"],
+    "skillexp.discovery.leiden": ["louvain.engine"],
     "skillexp.discovery.random": ["clustering.linkage"],
 }
 

@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
@@ -40,10 +41,9 @@ def main() -> None:
         launcher = _launcher(line, sweep, jobs)
         make_importable(line.folders)
         with closing(Background()) as background:
-            outcomes = _run(_planned(jobs), launcher, background)
-            waiting = sum(
-                background.ask(place, Recorder.send_waiting) for place in {job.place for job in jobs}
-            )
+            outcomes = _run(distinct_runs(jobs), launcher, background)
+            places = {job.place for job in jobs}
+            waiting = sum(background.ask(place, Recorder.send_waiting).result() for place in places)
         print(summary(outcomes, jobs[0].place), flush=True)
         gc.freeze()
         _raise_failures(outcomes, waiting)
@@ -58,7 +58,7 @@ def _launcher(line: CommandLine, sweep: Sweep, jobs: Sequence[Job]) -> Launcher 
     return launcher
 
 
-def _planned(jobs: Sequence[Job]) -> list[Pair]:
+def distinct_runs(jobs: Sequence[Job]) -> list[Pair]:
     """Each distinct run once, grouped by domain and then by skills, so that caches need hold little."""
     by_domain: dict[str, list[Job]] = {}
     for job in jobs:
@@ -92,15 +92,29 @@ def _run(pairs: Sequence[Pair], launcher: Launcher | None, background: Backgroun
 
 def _skipped(pairs: Sequence[Pair], background: Background) -> dict[int, Outcome]:
     """This opens every store, so one that cannot be used is found before anything is computed."""
-    finished = {}
-    for place in {plan.place for _, plan in pairs}:
-        identities = {plan.identity for _, plan in pairs if plan.place == place}
-        finished[place] = background.ask(place, Recorder.finished, identities)
+    answers = {
+        place: background.ask(
+            place, Recorder.finished, {plan.identity for _, plan in pairs if plan.place == place}
+        )
+        for place in {plan.place for _, plan in pairs}
+    }
+    _load_engine()
+    finished = {place: answer.result() for place, answer in answers.items()}
     return {
         number: Outcome(plan.name, "skipped", finished[plan.place][plan.identity])
         for number, (job, plan) in enumerate(pairs)
         if plan.identity in finished[plan.place] and not (plan.own_code or job.settings["force"])
     }
+
+
+def _load_engine() -> None:
+    """While MLflow loads. A first call of any kernel loads half of numba."""
+    import numpy as np
+
+    from skillexp.compiled import uniform
+
+    import_module("skillexp.experiment.run")
+    uniform(np.zeros(1, np.uint64))
 
 
 def _here(pending: Sequence[Pair], context: Context, background: Background) -> Iterator[Outcome]:

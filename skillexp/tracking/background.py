@@ -31,13 +31,13 @@ class Background:
         self._processes = multiprocessing.active_children()
         self._waiting: deque[Future] = deque()
 
-    def ask(self, place: tuple[str | None, str], method: Callable[..., Any], *arguments: Any) -> Any:
-        """Call a method of the `Recorder` for `place`, a store and an experiment, and wait for its answer."""
-        return self._pool.submit(_call, place, method, *arguments).result()
+    def ask(self, place: tuple[str | None, str], method: Callable[..., Any], *arguments: Any) -> Future:
+        """Call a method of the `Recorder` for `place`, a store and an experiment."""
+        return self._pool.submit(_call, place, method, *arguments)
 
     def tell(self, place: tuple[str | None, str], method: Callable[..., None], *arguments: Any) -> None:
-        """Likewise, but without waiting."""
-        self._waiting.append(self._pool.submit(_call, place, method, *arguments))
+        """Likewise, for a call that has no answer and must be made before the command ends."""
+        self._waiting.append(self.ask(place, method, *arguments))
         self._wait(MOST_WAITING)
 
     def _wait(self, most: int) -> None:
@@ -66,7 +66,9 @@ def _prepare() -> None:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.disable()
+    sys.modules["pandas"] = None  # type: ignore[assignment]  # Optional to MLflow, and a sixth of its import.
     client_class()
+    del sys.modules["pandas"]
     import_module("mlflow.store.tracking.sqlalchemy_store")
     gc.freeze()
     gc.enable()

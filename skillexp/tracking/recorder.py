@@ -66,6 +66,7 @@ class Recorder:
         if time.monotonic() >= self._retry_at:
             with self._tolerating():
                 self._run = start_run(*self._store, heading)
+        draw({})  # This imports matplotlib while the run is computed.
 
     def finish(self, record: Record) -> None:
         try:

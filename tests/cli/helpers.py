@@ -1,12 +1,22 @@
 """Running the commands as a user does, and looking into the stores that they leave."""
 
+import os
+import signal
+import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+import requests
 
+from skillexp.cli.job import SECTIONS
+from skillexp.cli.launch import CommandLine
+from skillexp.cli.sweep import Sweep
 from skillexp.tracking.store import open_store, sqlite_uri
 
 ROOT = Path(__file__).parents[2]
@@ -51,3 +61,57 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.02)
+
+
+def statuses(folder="."):
+    """The status of every run so far, without opening the store as a command would."""
+    path = Path(folder, "mlflow.db")
+    if not path.exists():
+        return []
+    with closing(sqlite3.connect(path, timeout=60)) as database:
+        return [status for (status,) in database.execute("SELECT status FROM runs ORDER BY start_time")]
+
+
+def jobs_of(*arguments):
+    with patch.object(sys, "argv", ["train.py", *arguments]):
+        line = CommandLine("train", SECTIONS)
+    return Sweep(line.composer, line.overrides, line.flags.multirun).jobs()
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+
+
+@contextmanager
+def started(arguments, **options):
+    """A process in a group of its own, all of which is killed afterwards."""
+    process = subprocess.Popen(arguments, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(arguments, cwd):
+    """The address of an MLflow server or UI, started by these arguments."""
+    port = free_port()
+    # The server contacts Docker if that is on PATH.
+    settings = {"PATH": str(Path(sys.executable).parent), "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with started([*arguments, "--port", str(port)], cwd=cwd, env=os.environ | settings) as process:
+
+        def answers():
+            assert process.poll() is None, "the server ended"
+            with suppress(OSError):
+                return requests.get(f"http://127.0.0.1:{port}/health", timeout=60).ok
+
+        wait_until(answers)
+        yield f"http://127.0.0.1:{port}"

@@ -1,0 +1,50 @@
+"""The package works when installed outside the checkout."""
+
+import os
+import shutil
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.cli.helpers import ROOT, SMALL, command
+
+
+def wheel():
+    command([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", "source"])
+    return str(next(Path("dist").glob("*.whl")))
+
+
+def git_url():
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "All"]):
+        command(["git", *identity, *arguments], cwd="source")
+    return f"git+{Path('source').resolve().as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_both_commands_work_once_installed(package, tmp_path):
+    for name in ("skillexp", "conf"):
+        shutil.copytree(ROOT / name, f"source/{name}", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, "source")
+    venv.create("env")
+    programs = tmp_path / "env/bin"
+    # This lends the present libraries, but not the checkout: .pth files in a lent folder are not read.
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    (site / "lent.pth").write_text(sysconfig.get_path("purelib"))
+    flags = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    command([programs / "python", "-m", "pip", "install", *flags, package()])
+    shutil.rmtree("source")
+
+    # Compiling the kernels for a new place would take longer than interpreting so small a run.
+    options = {"env": os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": ""}}
+    assert (
+        str(site)
+        in command([programs / "python", "-c", "import skillexp; print(skillexp)"], **options).stdout
+    )
+    assert "skillexp-analyze" in command([programs / "skillexp-train", *SMALL], **options).stdout
+    command([programs / "skillexp-analyze"], **options)
+    assert "hanoi,graphwave" in Path("reports/summary.csv").read_text()

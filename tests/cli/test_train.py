@@ -1,0 +1,133 @@
+"""The training command, run as a user runs it."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import skillexp
+from tests.cli.helpers import (
+    ROOT,
+    SMALL,
+    artifact,
+    client_of,
+    command,
+    returns_of,
+    runs_of,
+    statuses,
+    train,
+    write,
+)
+
+
+def test_the_main_job_logs_four_whole_runs(main_job):
+    client = client_of(main_job)
+    runs = runs_of(client)
+    names = [
+        f"{domain} {method}" for domain in ("hanoi", "four_rooms") for method in ("graphwave", "louvain")
+    ]
+    assert [(run.info.run_name, run.info.status) for run in runs] == [(name, "FINISHED") for name in names]
+    assert {path.name for path in main_job.iterdir()} == {"mlflow.db", "mlflow.db.lock", "mlruns"}
+
+    run = runs[1]
+    params, metrics, tags = run.data.params, run.data.metrics, run.data.tags
+    assert params.items() >= {"domain": "hanoi", "domain.disks": "4", "method": "louvain"}.items()
+    assert params.items() >= {"skills": "planned", "task": "default", "training.epochs": "100"}.items()
+    assert not [
+        key for key in params if key.startswith(("wavelet", "clustering", "threads", "force", "tracking"))
+    ]
+    assert tags["skillexp.command"] == "python train.py -m domain=hanoi,four_rooms method=graphwave,louvain"
+    assert tags["skillexp.format"] == "1"
+    assert f"numpy=={np.__version__}" in tags["skillexp.versions"]
+    files = {file.path for file in client.list_artifacts(run.info.run_id)}
+    assert files == {"config.yaml", "curves.npz", "curve.png", "hierarchy.png", "hierarchy.csv"}
+    assert artifact(client, run, "hierarchy.csv").read_text().startswith("state,level_1,level_2\n")
+
+    expected = skillexp.run(skillexp.domains.hanoi(), "louvain")
+    np.testing.assert_array_equal(returns_of(client, run), expected.eval_return)
+    assert (metrics["states"], metrics["regret"]) == (81, expected.regret)
+    assert metrics["optimal_return"] == pytest.approx(5.9)
+    assert metrics["level_2/skills"] == 6
+    assert all(metrics[f"seconds/{stage}"] > 0 for stage in ("domain", "hierarchy", "skills", "agent"))
+    curve = sorted(
+        (point.step, point.value) for point in client.get_metric_history(run.info.run_id, "eval/return")
+    )
+    assert curve == list(zip(range(100, 10_001, 100), expected.eval_return.mean(axis=0), strict=True))
+
+
+def test_a_copied_folder_is_extended_and_its_runs_repeat_exactly(main_job):
+    copy = shutil.copytree(main_job, Path("a copy, 100% é?").resolve())
+    before = sorted(main_job.rglob("*"))
+    done = train("-m", "domain=hanoi", "method=louvain,primitive", cwd=copy)
+    assert "1 finished, 1 skipped, 0 failed" in done.stdout
+    assert "python analyze.py" in done.stdout
+
+    client = client_of(copy)
+    first = runs_of(client)[0]
+    folder = artifact(client, first, "config.yaml").parent
+    train("--config-dir", str(folder), "--config-name", "config", "force=true", "threads=1", cwd=copy)
+    again = runs_of(client)[-1]
+    assert statuses(copy) == ["FINISHED"] * 6
+    assert again.data.tags["skillexp.identity"] == first.data.tags["skillexp.identity"]
+    assert returns_of(client, again).tobytes() == returns_of(client, first).tobytes()
+    assert len(list(copy.glob("mlruns/*/*/artifacts/curves.npz"))) == 6
+    assert sorted(main_job.rglob("*")) == before
+
+
+def test_a_users_code_is_never_skipped_and_its_errors_fail_only_its_run():
+    write("my_part.py", "SIZE = 2\n")
+    write(
+        "mine.py",
+        "import my_part, skillexp\n"
+        "def find(graph, rng, fail):\n"
+        "    open('calls', 'a').write('.')\n"
+        "    return 1 / 0 if fail else skillexp.Subgoals(range(my_part.SIZE))\n",
+    )
+    write("conf/method/mine.yaml", "_target_: mine.find\nfail: false\n")
+    arguments = ["--config-dir", "conf", *SMALL, "method=mine"]
+    done = train("-m", *arguments, "method.fail=true,false", "agent.alpha=0.4,0.5", status=1)
+    assert "and 1 more failed. ZeroDivisionError" in done.stderr
+    assert 'mine.py", line 4' in done.stderr
+    assert statuses() == ["FAILED", "FAILED", "FINISHED", "FINISHED"]
+    assert Path("calls").read_text() == "." * (1 + 1 + 2 + 2)
+
+    train(*arguments)
+    write("my_part.py", "SIZE = 2 + 1\n")
+    train(*arguments)
+    first, _, same, edited = runs_of(client_of())[2:]
+    codes = [run.data.tags["skillexp.code"] for run in (first, same, edited)]
+    assert codes[0] == codes[1] != codes[2]
+
+
+def test_an_edit_to_the_computing_code_changes_the_identity():
+    shutil.copytree(ROOT / "skillexp", "skillexp", ignore=shutil.ignore_patterns("__pycache__"))
+
+    def code_after_editing(file):
+        with open(f"skillexp/{file}", "a") as source:
+            source.write("\nEDITED = True\n")
+        script = "from skillexp.cli import code; print(code._package_digest())"
+        return command([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": "."}).stdout
+
+    codes = list(map(code_after_editing, ["plots/maps.py", "cli/messages.py", "agent/updates.py"]))
+    assert codes[0] == codes[1] != codes[2]
+
+
+def test_shared_stages_change_no_result_and_unconverged_skills_are_reported():
+    sweep = ["-m", *SMALL, "skills=macro_q", "skills.budget=1", "agent.alpha=0.2,0.4", "task=default,random"]
+    assert "skills did not converge in hanoi graphwave" in train(*sweep).stdout
+    client = client_of()
+    first, *_, last = runs_of(client)
+    expected = skillexp.run(
+        skillexp.domains.hanoi(3),
+        "graphwave",
+        skills=skillexp.Skills("macro_q", budget=1),
+        training=skillexp.Training(epochs=5),
+        task="random",
+        trials=2,
+    )
+    np.testing.assert_array_equal(returns_of(client, last), expected.eval_return)
+    assert last.data.metrics["seconds/skills"] == 0 < first.data.metrics["seconds/skills"]
+    assert np.load(artifact(client, last, "curves.npz"))["positions"].shape == (27, 2)

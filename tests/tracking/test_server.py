@@ -1,0 +1,94 @@
+"""Against a real MLflow server that also serves the artifacts."""
+
+import socket
+import socketserver
+import sys
+import threading
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from select import select
+
+import pytest
+
+from skillexp.tracking.store import open_store
+from tests.cli.helpers import SMALL, analyze, free_port, returns_of, serving, train
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--workers", "1"]
+    with serving(command, tmp_path_factory.mktemp("server")) as address:
+        yield address
+
+
+@contextmanager
+def line_to(server):
+    """A relay to the server. While `breaks` is set, it goes dead at the first upload of an artifact."""
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with (
+                socket.create_connection(("127.0.0.1", int(server.rpartition(":")[2]))) as far,
+                suppress(OSError),
+            ):
+                while True:
+                    source = select([self.request, far], [], [])[0][0]
+                    data = source.recv(65536)
+                    relay.dead |= data.startswith(b"PUT ")
+                    if not data or (relay.dead and relay.breaks):
+                        return
+                    (far if source is self.request else self.request).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads, relay.breaks, relay.dead = True, True, False
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        yield relay
+        relay.shutdown()
+
+
+def runs_in(client, experiment):
+    return client.search_runs(
+        [client.get_experiment_by_name(experiment).experiment_id], order_by=["start_time"]
+    )
+
+
+def test_an_unreachable_server_is_named_before_computing(tmp_path):
+    port = free_port()
+    errors = train(
+        "training.epoch_steps=1000000000000", f"tracking.uri=http://ada:hunter2@127.0.0.1:{port}", status=1
+    ).stderr
+    assert errors.startswith(f"Error: Cannot reach the MLflow server http://127.0.0.1:{port}")
+    assert "hunter2" not in errors
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_server_that_fails_midway_loses_nothing(server):
+    with line_to(server) as relay:
+        uri = f"http://ada:hunter2@127.0.0.1:{relay.server_address[1]}"
+        arguments = ["-m", *SMALL, "seed=0,1", f"tracking.uri={uri}", "tracking.experiment=midway"]
+        failed = train(*arguments, status=1)
+        assert "did not take 2 of the results" in failed.stderr
+        kept = [file.read_bytes() for file in Path("unsent_runs").glob("*/*")]
+        assert len(kept) == 2 * 6
+        relay.breaks = False
+        repeated = train(*arguments)
+    assert "0 finished, 2 skipped" in repeated.stdout
+    assert not Path("unsent_runs").exists()
+
+    client = open_store(server, create=False)
+    runs = runs_in(client, "midway")
+    assert [run.info.status for run in runs] == ["FINISHED"] * 2
+    assert [len(client.list_artifacts(run.info.run_id)) for run in runs] == [5, 5]
+    assert "hunter2" not in str([runs, kept, failed.stdout, failed.stderr, repeated.stdout])
+
+
+def test_submitit_jobs_log_to_the_server(server, tmp_path):
+    place = [f"tracking.uri={server}", "tracking.experiment=submitit"]
+    train("-m", *SMALL, "agent.alpha=0.2,0.4", "hydra/launcher=submitit_local", *place)
+    assert [path.name for path in tmp_path.iterdir()] == ["multirun"]
+    client = open_store(server, create=False)
+    runs = runs_in(client, "submitit")
+    assert [returns_of(client, run).shape for run in runs] == [(2, 5)] * 2
+    assert all(run.info.artifact_uri.startswith("mlflow-artifacts:") for run in runs)
+    analyze(*place)
+    assert len(Path("reports/summary.csv").read_text().splitlines()) == 1 + 2
