@@ -133,7 +133,7 @@ def _start_chances(env: Any) -> dict[int, float]:
 
 def _layout(env: Any, states: int) -> Layout | None:
     """A map, where the states are the cells of one: FrozenLake has `desc`, and CliffWalking `shape`."""
-    shape = getattr(getattr(env, "desc", env), "shape", None)
+    shape = getattr(getattr(env, "desc", env), "shape", ())
     if np.shape(shape) != (2,) or np.prod(shape) != states:
         return None
     return Layout(np.argwhere(np.ones(shape)) + 1, cells=True)

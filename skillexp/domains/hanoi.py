@@ -17,7 +17,7 @@ CORNERS = np.array([(np.sqrt(0.75), 0.0), (0.0, 0.5), (np.sqrt(0.75), 1.0)])
 def hanoi(disks: int = 4) -> Domain:
     """Move all disks from peg A to peg C. A state's name is each disk's peg, smallest disk first."""
     whole(1).check("domain.disks", disks)
-    check_size(3 ** min(disks, 100), "Lower domain.disks.")
+    check_size(3 ** min(int(disks), 100), "Lower domain.disks.")
     states = np.arange(3**disks, dtype=np.int32)
     pegs = np.stack([(states // 3**disk % 3).astype(np.uint8) for disk in range(disks)], axis=1)
     return build_domain(

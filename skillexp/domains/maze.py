@@ -17,7 +17,7 @@ def maze(size: int = 12, loops: float = 0.1, seed: int = 0, slip: float = 0.0) -
     """
     whole(2).check("domain.size", size)
     FRACTION.check("domain.loops", loops)
-    check_size(2 * size**2 - 1, "Lower domain.size.")
+    check_size(2 * int(size) ** 2 - 1, "Lower domain.size.")
     width = 2 * size + 1
     junctions = np.arange(width**2, dtype=np.int32).reshape(width, width)[1::2, 1::2]
     tail = np.concatenate([junctions[:, :-1], junctions[:-1]], axis=None)

@@ -23,11 +23,11 @@ def office(floors: int = 1, seed: int = 0, slip: float = 0.0) -> Domain:
     For one seed, a taller building has the same lower floors.
     """
     whole(1).check("domain.floors", floors)
-    check_size(floors * LEAST_STATES_A_FLOOR, "Lower domain.floors.")
+    check_size(int(floors) * LEAST_STATES_A_FLOOR, "Lower domain.floors.")
     rng = generator(seed)
     lift_row, lift_column = (int(rng.integers(side // 3, 2 * side // 3)) for side in (ROWS, COLUMNS))
     building = np.stack([floor_plan(lift_column, rng) for _ in range(floors)])
-    check_size(np.count_nonzero(building), "Lower domain.floors.")
+    check_size(int(building.sum()), "Lower domain.floors.")
     states, cells = cell_states(building), np.argwhere(building)
     lifts = states[:, lift_row, lift_column]
     schedule = Schedule(epochs=200, epoch_steps=1000 * floors, evaluation_mode="steps", evaluation_steps=0)

@@ -58,6 +58,7 @@ def _lattice(
     """Without `rng`, doors are in the middle of their walls."""
     whole(2).check("domain.room_size", room_size)
     whole(1, room_size).check("domain.door_width", door_width)
+    rows, columns, room_size, door_width = map(int, (rows, columns, room_size, door_width))  # no overflow
     doors = 2 * rows * columns - rows - columns
     check_size(rows * columns * room_size**2 + doors * door_width, "Use fewer or smaller rooms.")
     pitch, spare = room_size + 1, room_size - door_width
@@ -72,7 +73,7 @@ def _lattice(
 def _interior(rows: int, columns: int, least: tuple[int, int]) -> np.ndarray:
     whole(least[0]).check("domain.rows", rows)
     whole(least[1]).check("domain.columns", columns)
-    check_size(rows * columns, "Lower domain.rows or domain.columns.")
+    check_size(int(rows) * int(columns), "Lower domain.rows or domain.columns.")
     return walled(rows, columns)
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -30,9 +32,11 @@ def table(path: str | Path, start: str | int | Sequence[str | int]) -> Domain:
     ends = (
         file.parsed("terminal", _flag) if "terminal" in file.header else np.zeros(len(file.lines), np.bool_)
     )
-    _check_spelling(file, states, ends, state_names)
-    outcomes = Outcomes(states[0], actions[0], states[1], _probabilities(file), ends, file.numbers("reward"))
-    return build_domain(outcomes, state_names, action_names, _starts(start, state_names, path))
+    starts = _starts(start, state_names, path)
+    _check_spelling(file, states, ends, starts, state_names)
+    chances = _probabilities(file, states[0].astype(np.int64) * len(action_names) + actions[0])
+    outcomes = Outcomes(states[0], actions[0], states[1], chances, ends, file.numbers("reward"))
+    return build_domain(outcomes, state_names, action_names, starts)
 
 
 def _check_columns(file: CsvFile) -> None:
@@ -60,30 +64,40 @@ def _flag(text: str) -> bool:
     return text.lower() in TRUE
 
 
-def _probabilities(file: CsvFile) -> np.ndarray | float:
+def _probabilities(file: CsvFile, moves: np.ndarray) -> np.ndarray | float:
+    """`moves` is equal in the rows of one state and action."""
     if "probability" not in file.header:
         return 1.0
     chances = file.numbers("probability", empty=1.0)
-    for row in np.flatnonzero((chances < 0) | (chances > 1)):
+    for row in np.flatnonzero((chances < 0) | (chances > 1)).tolist():
         raise file.error(row, f"probability is {chances[row]:g}. It must be from 0 to 1.")
+    never = np.flatnonzero(chances == 0)
+    for row in never[~np.isin(moves[never], moves[chances > 0])].tolist():
+        raise file.error(row, "the probabilities of this state and action sum to 0. Make them sum to 1.")
     return chances
 
 
 def _loosely(name: object) -> str:
-    return str(name).strip().casefold().removesuffix(".0").lstrip("0")
+    return normalize("NFKC", str(name)).strip().casefold().removesuffix(".0").rstrip(".")
 
 
-def _check_spelling(file: CsvFile, states: np.ndarray, ends: np.ndarray, names: list[str]) -> None:
-    """Refuse a dead end that is another state spelled differently, as with Hall and hall, or 3.0 and 3."""
-    acting = states[0].max() + 1
-    rows = np.flatnonzero((states[1] >= acting) & ~ends)
-    spellings = {_loosely(name): name for name in names[:acting]} if len(rows) else {}
-    for row in rows.tolist():
-        name = names[states[1, row]]
-        if twin := spellings.get(_loosely(name)):
-            raise file.error(
-                row, f"{name!r} has no rows, but {twin!r} has. Spell them alike, or mark it terminal."
-            )
+def _check_spelling(
+    file: CsvFile, states: np.ndarray, ends: np.ndarray, starts: list[int], names: list[str]
+) -> None:
+    """Refuse a state with no way in, or none out, that is another one misspelled: Hall and hall, 3.0 and 3."""
+    has_rows, entered = (np.bincount(column, minlength=len(names)) > 0 for column in states)
+    entered[starts] = True
+    for column, stray, sound in (
+        (1, ~has_rows[states[1]] & ~ends, has_rows),
+        (0, ~entered[states[0]], entered),
+    ):
+        spellings = {_loosely(name): name for name in compress(names, sound)} if stray.any() else {}
+        for row in np.flatnonzero(stray).tolist():
+            name = names[states[column, row]]
+            if twin := spellings.get(_loosely(name)):
+                raise file.error(
+                    row, f"{name!a} looks like the state {twin!a}. Spell them alike, or rename one."
+                )
 
 
 def _starts(start: object, names: list[str], path: str | Path) -> list[int]:
@@ -93,7 +107,7 @@ def _starts(start: object, names: list[str], path: str | Path) -> list[int]:
     index = {name: state for state, name in enumerate(names)}
     starts = []
     for name in wanted:
-        # The command line turns 007 and TRUE into values, whose spelling is lost.
+        # The command line turns TRUE and 3.0 into values, whose spelling is lost.
         exact = index.get(str(name).strip())
         found = [exact] if exact is not None else [index[n] for n in names if _loosely(n) == _loosely(name)]
         if len(found) != 1:

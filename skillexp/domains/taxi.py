@@ -14,7 +14,7 @@ SIZE = 5
 RANKS = {"R": (1, 1), "G": (1, 5), "Y": (5, 1), "B": (5, 4)}
 ABOARD = "T"
 WALL_TO_THE_RIGHT = {(1, 2), (2, 2), (4, 1), (5, 1), (4, 3), (5, 3)}
-CELLS = list(product(range(1, SIZE + 1), repeat=2))
+CELLS = [(row + 1, column + 1) for row in range(SIZE) for column in range(SIZE)]
 
 
 class State(NamedTuple):
