@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator
+from functools import partial
 from statistics import median
 from time import perf_counter
 
@@ -16,6 +17,10 @@ SAMPLED_TRIALS = 3
 REPEATS = 5
 
 
+def _with_length(test_policy, length, **arguments):
+    return test_policy(**arguments | {"test_length": length})
+
+
 def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = SAMPLED_TRIALS) -> float:
     """Its time to train and evaluate so many trials, from a sample. Hierarchies and skills are given to it."""
     built, seconds = getattr(domains, domain)(), 0.0
@@ -23,7 +28,8 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
         table = run(built, method, trials=1, seed=seed, training=Training(epochs=1)).first.skills
         agent, _ = reference_agent(built, table, Agent())
         epochs, steps, _, evaluation_steps = built.schedule
-        assert evaluation_steps == steps, "simpleoptions evaluates for the length of an epoch"
+        # It would evaluate for the length of an epoch.
+        agent.test_policy = partial(_with_length, agent.test_policy, evaluation_steps)
         gc.freeze()  # It ends with a full collection, which should not count our objects.
         began = perf_counter()
         agent.run_agent(
@@ -34,7 +40,7 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
 
 
 def _agent_seconds(domain: str, method: str, threads: tuple[int, ...], trials: int = 40) -> list[float]:
-    """The median `seconds/agent` of a run for each thread count, with the skills made beforehand."""
+    """The median time of a whole `run` for each thread count, with the skills made beforehand."""
     built, stored = getattr(domains, domain)(), {}
 
     def cache(stage, trial, compute):

@@ -20,7 +20,7 @@ class TableEnvironment(BaseEnvironment):
     def __init__(self, domain: Domain) -> None:
         super().__init__()
         mdp, self.over = pose(domain.dynamics, domain.task), domain.states
-        self.starts, self.start_weights = mdp.starts.tolist(), mdp.start_probability.tolist()
+        self.starts, self.start_weights = mdp.starts.tolist(), domain.task.start_probability.tolist()
         self.moves: list[dict[int, list]] = [{} for _ in range(domain.states + 1)]
         state, action = domain.dynamics.move_state(), domain.dynamics.action
         for outcome, move in enumerate(owners(mdp.first_outcome)):

@@ -53,8 +53,8 @@ def new_stream(rng: np.random.Generator) -> np.ndarray:
 
 
 @hot
-def uniform(stream: np.ndarray) -> float:
-    """The next number in [0, 1), by SplitMix64 (Steele, Lea and Flood 2014).
+def _next_word(stream: np.ndarray) -> np.uint64:
+    """64 random bits, by SplitMix64 (Steele, Lea and Flood 2014).
 
     A NumPy Generator cannot be inlined, and passing one to a kernel costs as much as a thousand draws.
     """
@@ -62,10 +62,26 @@ def uniform(stream: np.ndarray) -> float:
     z = stream[0]
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+    return z ^ (z >> np.uint64(31))
+
+
+@hot
+def uniform(stream: np.ndarray) -> float:
+    """A uniform draw from [0, 1)."""
+    return float(np.int64(_next_word(stream) >> np.uint64(11)) * 2.0**-53)
 
 
 @hot
 def below(stream: np.ndarray, count: int) -> int:
-    """A uniform draw from 0 to count − 1."""
-    return int(uniform(stream) * count)
+    """A uniform draw from 0 to count − 1, for a count far below 2³²."""
+    return int(np.int64((_next_word(stream) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)))
+
+
+@hot
+def index(value: int) -> int:
+    """The same number, which must be from 0 to 2³² − 1.
+
+    The compiler then knows that it is not negative, and drops numba's wrap-around from each use as an index.
+    That takes a fifth off a loop that goes from one table to the next.
+    """
+    return int(np.int64(np.uint32(value)))

@@ -1,14 +1,19 @@
-"""Running the greedy policy without learning."""
+"""Running the greedy policy without learning. What must repeat exactly is added up, not run again."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agent.choosing import Mind, draw_outcome, draw_start, going_on, greedy
-from skillexp.compiled import hot
+from skillexp.agent.choosing import Mind, count_ties, draw_outcome, draw_start, going_on, greedy, tied_entry
+from skillexp.compiled import hot, index
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import SkillTable
 
+OVER = -1  # in place of a state, once the episode has ended
+
+# What a top-level choice does, if nothing in it is random. Skills and task never change, so it stays true.
+# 0 steps: not known.
+LEAP = np.dtype([("steps", "u4"), ("state", "i4"), ("reward", "f8")], align=True)
 # The last top-level choice made in a state: when, and with how much earned by then.
 VISIT = np.dtype([("time", "i8"), ("total", "f8")], align=True)
 
@@ -18,9 +23,24 @@ class Exam(NamedTuple):
     runs: int
     restart: bool  # otherwise a run stops with its first episode
     stack: np.ndarray  # int32 [levels]: the entry of each running skill
+    leaps: np.ndarray  # LEAP [entries]
     visits: np.ndarray  # VISIT [states]
     clock: np.ndarray  # int64 [1]: rises through all runs, so that old visits need no clearing
     stream: np.ndarray
+
+
+def new_exam(table: SkillTable, steps: int, runs: int, restart: bool, stream: np.ndarray) -> Exam:
+    leaps, visits = np.zeros(len(table.skill), LEAP), np.zeros(len(table.first_entry), VISIT)
+    return Exam(
+        steps,
+        runs,
+        restart,
+        np.zeros(table.level[-1] + 1, np.int32),
+        leaps,
+        visits,
+        np.ones(1, np.int64),
+        stream,
+    )
 
 
 @hot
@@ -28,15 +48,15 @@ def descend(table: SkillTable, stack: np.ndarray, depth: int, entry: int) -> tup
     """Call skills from `entry` down to an action. Return its move, and the new depth."""
     while table.call[entry] >= 0:
         stack[depth] = entry
-        entry, depth = table.call[entry], depth + 1
-    return ~table.call[entry], depth
+        entry, depth = index(table.call[entry]), depth + 1
+    return index(~table.call[entry]), depth
 
 
 @hot
 def ascend(table: SkillTable, mind: Mind, stack: np.ndarray, depth: int, state: int) -> int:
     """Return from the skills that end in `state`, innermost first. Return the new depth."""
     while depth > 0:
-        stack[depth - 1] = going_on(table, mind, stack[depth - 1], state)
+        stack[depth - 1] = going_on(table, mind, index(stack[depth - 1]), state)
         if stack[depth - 1] >= 0:
             break
         depth -= 1
@@ -44,41 +64,70 @@ def ascend(table: SkillTable, mind: Mind, stack: np.ndarray, depth: int, state: 
 
 
 @hot
-def _run(mdp: MDP, table: SkillTable, mind: Mind, exam: Exam) -> float:
-    """One run's total reward.
+def _carry_out(
+    mdp: MDP, table: SkillTable, mind: Mind, exam: Exam, chosen: int, most: int
+) -> tuple[int, int, float]:
+    """Run a top-level choice to its end, or for `most` steps. Return the steps, the last state and the reward."""
+    leap = exam.leaps[chosen]
+    if 0 < leap.steps <= most:
+        return index(leap.steps), leap.state, leap.reward
+    word, entry, depth, steps, reward = exam.stream[0], chosen, 0, 0, 0.0
+    while True:
+        move, depth = descend(table, exam.stack, depth, entry)
+        outcome = draw_outcome(mdp, move, exam.stream)
+        steps, reward = steps + 1, reward + mdp.reward[outcome]
+        state = OVER if mdp.ends[outcome] else index(mdp.next_state[outcome])
+        depth = 0 if state == OVER else ascend(table, mind, exam.stack, depth, state)
+        if depth == 0 and exam.stream[0] == word:
+            leap.steps, leap.state, leap.reward = steps, state, reward
+        if depth == 0 or steps == most:
+            return steps, state, reward
+        entry = index(table.call[exam.stack[depth - 1]])
 
-    A top-level choice in a state seen since the last random draw begins a loop that repeats exactly,
-    so its whole rounds are added up without being run.
-    """
+
+@hot
+def _choose(table: SkillTable, mind: Mind, exam: Exam, state: int, left: int) -> int:
+    """A greedy entry. Nothing is drawn if the tied ones are known to do the same, as skills often do."""
+    ties = count_ties(table, mind, state)
+    first = tied_entry(table, mind, state, 0)
+    one = exam.leaps[first]
+    for which in range(1, ties):
+        other = exam.leaps[tied_entry(table, mind, state, which)]
+        # Cut short, two ways to one place could earn differently.
+        if not 0 < one.steps <= left or (other.steps, other.state, other.reward) != (
+            one.steps,
+            one.state,
+            one.reward,
+        ):
+            return greedy(table, mind, state, exam.stream)
+    return first
+
+
+@hot
+def _run(mdp: MDP, table: SkillTable, mind: Mind, exam: Exam) -> float:
+    """One run's total reward. A state seen since the last random draw begins a loop that repeats exactly."""
     time, stream = exam.clock[0], exam.stream
     stop = exam.clock[0] = time + exam.steps
-    state, depth, total = draw_start(mdp, stream), 0, 0.0
+    state, total = OVER, 0.0
     certain_since, word = time, stream[0]
     while time < stop:
-        if depth == 0:
-            if stream[0] != word:
-                certain_since, word = time, stream[0]
-            visit = exam.visits[state]
-            if visit.time >= certain_since:
-                rounds = (stop - time) // (time - visit.time)
-                total += rounds * (total - visit.total)
-                time += rounds * (time - visit.time)
-                certain_since = stop
-                if time == stop:
-                    break
-            visit.time, visit.total = time, total
-            entry = greedy(table, mind, state, stream)
-        else:
-            entry = table.call[exam.stack[depth - 1]]
-        move, depth = descend(table, exam.stack, depth, entry)
-        outcome = draw_outcome(mdp, move, stream)
-        time, total = time + 1, total + mdp.reward[outcome]
-        if not mdp.ends[outcome]:
-            state = mdp.next_state[outcome]
-            depth = ascend(table, mind, exam.stack, depth, state)
-        elif exam.restart:
-            state, depth = draw_start(mdp, stream), 0
-        else:
+        state = draw_start(mdp, stream) if state == OVER else index(state)
+        if stream[0] != word:
+            certain_since, word = time, stream[0]
+        visit = exam.visits[state]
+        if visit.time >= certain_since:
+            rounds = (stop - time) // (time - visit.time)
+            total += rounds * (total - visit.total)
+            time += rounds * (time - visit.time)
+            certain_since = stop
+            if time == stop:
+                break
+        visit.time, visit.total = time, total
+        steps, state, reward = _carry_out(
+            mdp, table, mind, exam, _choose(table, mind, exam, state, stop - time), stop - time
+        )
+        time, total = time + steps, total + reward
+        if state == OVER and not exam.restart:
             break
     return total
 

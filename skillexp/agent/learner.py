@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.agent.choosing import Mind, new_mind
-from skillexp.agent.evaluation import VISIT, Exam, evaluate
+from skillexp.agent.evaluation import Exam, evaluate, new_exam
 from skillexp.agent.training import FOOTPRINT, FRAME, POSITION, Rates, Walk, train
 from skillexp.compiled import hot
 from skillexp.mdp.task import MDP
@@ -49,9 +49,8 @@ class Learner:
         position = np.array([(0, -1, 0, 0, -1)], POSITION)
         frames, trail = np.zeros(levels, FRAME), np.zeros(256, FOOTPRINT)
         self.walk = Walk(position, frames, trail, np.zeros(levels, np.int64), training)
-        scratch = np.zeros(levels, np.int32), np.zeros(len(self.mind.best), VISIT), np.ones(1, np.int64)
-        self.exam = Exam(
-            course.evaluation_steps, course.evaluation_runs, course.restart, *scratch, evaluation
+        self.exam = new_exam(
+            table, course.evaluation_steps, course.evaluation_runs, course.restart, evaluation
         )
         self.curves = Curves(np.zeros(course.epochs), np.zeros(course.epochs // course.every))
         self.steps = 0

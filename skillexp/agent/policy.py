@@ -42,7 +42,7 @@ def play(trial: Trained, first_state: int, step: Callable[[int], int | None], se
     into the domain's names. `seed` breaks ties.
     """
     table, stream = trial.skills, new_stream(np.random.default_rng(seed))
-    mind = new_mind(table, 0)._replace(values=trial.values, best=_best_values(table, trial.values))
+    mind = new_mind(table, 0)._replace(values=trial.values)
     actions = table.skill[table.call < 0]
     stack, depth = np.zeros(table.level[-1] + 1, np.int32), 0
     state: int | None = first_state

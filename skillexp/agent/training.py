@@ -6,7 +6,7 @@ import numpy as np
 
 from skillexp.agent.choosing import Mind, draw_outcome, draw_start, epsilon_greedy, going_on
 from skillexp.agent.updates import Ending, update
-from skillexp.compiled import hot
+from skillexp.compiled import hot, index
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import SkillTable, find_entry
 
@@ -70,21 +70,20 @@ def train(
     at, frames, stream = walk.position[0], walk.frames, walk.stream
     steps, state, depth, trail = at.steps, at.state, at.depth, at.trail
     while steps < until and trail < len(walk.trail):
-        if state < 0:
-            state = draw_start(mdp, stream)
+        state = draw_start(mdp, stream) if state < 0 else index(state)
         if depth == 0:
             entry = at.chosen = epsilon_greedy(table, mind, state, rates.epsilon, stream)
-            walk.uses[table.level[table.skill[entry]]] += 1
+            walk.uses[index(table.level[index(table.skill[entry])])] += 1
         else:
-            entry = table.call[frames[depth - 1].now]
+            entry = index(table.call[index(frames[depth - 1].now)])
         while table.call[entry] >= 0:
             frame = frames[depth]
             frame.state, frame.entry, frame.now, frame.trail = state, entry, entry, trail
             frame.reward, frame.discount = 0.0, 1.0
-            entry, depth = table.call[entry], depth + 1
+            entry, depth = index(table.call[entry]), depth + 1
 
         outcome = draw_outcome(mdp, ~table.call[entry], stream)
-        arrived, over, reward = mdp.next_state[outcome], mdp.ends[outcome], mdp.reward[outcome]
+        arrived, over, reward = index(mdp.next_state[outcome]), mdp.ends[outcome], mdp.reward[outcome]
         steps, earned = steps + 1, earned + reward
         if rates.n_step:
             walk.trail[trail].state, walk.trail[trail].reward = state, reward
@@ -93,8 +92,8 @@ def train(
         # The action ends, and then each skill that ends with it, innermost first.
         discount, began = rates.gamma, trail
         while True:
-            end = Ending(arrived, over, table.skill[frames[depth - 1].now] if depth else -1)
-            update(table, mind, state, entry, reward, discount, end, rates.alpha)
+            end = Ending(arrived, over, table.skill[index(frames[depth - 1].now)] if depth else -1)
+            update(table, mind, index(state), index(entry), reward, discount, end, rates.alpha)
             if trail > began + 1 and mind.values[entry] > -np.inf:
                 _update_along_trail(table, mind, rates, walk.trail, began, trail, table.skill[entry], end)
             if depth == 0:
@@ -103,7 +102,7 @@ def train(
             frame = frames[depth - 1]
             frame.reward += frame.discount * reward
             frame.discount *= discount
-            frame.now = -1 if over else going_on(table, mind, frame.now, arrived)
+            frame.now = -1 if over else going_on(table, mind, index(frame.now), arrived)
             if frame.now >= 0:
                 break
             state, entry, reward, discount, began = (

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agent.choosing import Mind, going_on
-from skillexp.compiled import hot
+from skillexp.agent.choosing import Mind, going_on, rank
+from skillexp.compiled import hot, index
 from skillexp.skills.table import SkillTable
 
 
@@ -18,15 +18,14 @@ class Ending(NamedTuple):
 
 
 @hot
-def _move_toward(table: SkillTable, mind: Mind, state: int, entry: int, target: float, alpha: float) -> None:
+def _move_toward(table: SkillTable, mind: Mind, state: int, entry: int, target: float, alpha: float) -> bool:
+    """Return whether the state must be ranked afresh."""
     old, best = mind.values[entry], mind.best[state]
     new = mind.values[entry] = old + alpha * (target - old)
-    if new >= best:
-        mind.best[state] = new
-    elif old == best:
-        for other in range(table.first_entry[state], table.first_entry[state + 1]):
-            new = max(new, mind.values[other])
-        mind.best[state] = new
+    if new > best:
+        mind.best[state], mind.ties[state], mind.tied[index(table.first_entry[state])] = new, 1, entry
+        return False
+    return (new == best) != (old == best)
 
 
 @hot
@@ -46,17 +45,20 @@ def update(
     Intra-option: that of each skill p that would have chosen it, except the one that did, moves toward
     R + γᵏ·U, where U is Q(s′, p) if p goes on in s′, and max Q(s′, ·) if it ends there.
     """
-    if mind.values[entry] > -np.inf:
-        later = 0.0 if end.episode_over else mind.best[end.state]
-        _move_toward(table, mind, state, entry, reward + discount * later, alpha)
+    if mind.values[entry] == -np.inf:
+        return
+    later = 0.0 if end.episode_over else mind.best[end.state]
+    stale = _move_toward(table, mind, state, entry, reward + discount * later, alpha)
     other = table.first_caller[entry]
     while other >= 0:
+        other = index(other)
         if table.skill[other] != end.caller:
-            later = 0.0
-            if not end.episode_over:
-                onward = going_on(table, mind, other, end.state)
-                later = mind.values[onward] if onward >= 0 else mind.best[end.state]
+            # If s′ is s, p goes on there, so a stale maximum is never read.
+            onward = -1 if end.episode_over else going_on(table, mind, other, end.state)
+            following = mind.values[index(onward)] if onward >= 0 else later
             # A skill has no value in a state that it only passes through, so there is nothing to move toward.
-            if later > -np.inf:
-                _move_toward(table, mind, state, other, reward + discount * later, alpha)
+            if following > -np.inf:
+                stale |= _move_toward(table, mind, state, other, reward + discount * following, alpha)
         other = table.next_caller[other]
+    if stale:
+        rank(table, mind, state)

@@ -28,6 +28,7 @@ Method = Callable[[StateGraph, np.random.Generator], Any]
 Cache = Callable[[str, int, Callable[[], Any]], Any]
 
 STEPS_AT_A_TIME = 2**18
+MOST_POINTS = 10**8
 
 
 def run(
@@ -55,6 +56,11 @@ def run(
         raise InputError(
             f"The domain must be a Domain, such as skillexp.domains.four_rooms(), not {domain!r:.60}."
         )
+    for section, kind in ((skills, Skills), (agent, Agent), (training, Training), (evaluation, Evaluation)):
+        if not isinstance(section, kind):
+            raise InputError(
+                f"{kind.__name__.lower()} must be skillexp.{kind.__name__}(…), not {section!r:.60}."
+            )
     training, evaluation = resolve(domain, training, evaluation)
     runner = _Runner(
         domain, _method_function(method), skills, agent, _course(training, evaluation), seed, cache
@@ -76,7 +82,7 @@ def compare(
 def _method_function(method: Method | str) -> Method:
     if callable(method):
         return method
-    if method not in discovery.__all__:
+    if method not in discovery.METHODS:
         raise InputError(
             f"The method must be a function or one of {', '.join(discovery.METHODS)}, not {method!r}."
         )
@@ -118,6 +124,10 @@ class _Runner:
 
     def run(self, task: str, trials: int, threads: int) -> dict[str, Any]:
         # Everything that can be refused is tried before any trial trains.
+        if trials * self.course.epochs > MOST_POINTS:
+            raise InputError(
+                f"The curves would have over {MOST_POINTS:,} points. Lower trials or training.epochs."
+            )
         began = perf_counter()
         drawn = challenges(self.domain, task, self.course, self.seed, trials, threads, self.stop)
         self.busy["agent"].append(perf_counter() - began)

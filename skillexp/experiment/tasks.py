@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.errors import InputError
-from skillexp.mdp.distances import Distances
-from skillexp.mdp.domain import Domain
 from skillexp.agent.learner import Course
+from skillexp.errors import InputError
 from skillexp.experiment.seeds import Purpose, rng_for
 from skillexp.experiment.threads import in_threads
+from skillexp.mdp.distances import Distances
+from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import extreme_returns
 from skillexp.mdp.task import Task, pose
 from skillexp.progress import progress_bar

@@ -43,7 +43,7 @@ def _backup(mdp: MDP, values: np.ndarray, state: int, usual: float) -> float:
 def _start_value(mdp: MDP, values: np.ndarray) -> float:
     value = 0.0
     for index in range(len(mdp.starts)):
-        value += mdp.start_probability[index] * values[mdp.starts[index]]
+        value += (mdp.start_bounds[index + 1] - mdp.start_bounds[index]) * values[mdp.starts[index]]
     return value
 
 

@@ -32,7 +32,7 @@ class MDP(NamedTuple):
     ends: np.ndarray
     reward: np.ndarray
     starts: np.ndarray
-    start_probability: np.ndarray
+    start_bounds: np.ndarray  # [starts + 1]: the starts' probabilities, added up from 0 to 1
 
 
 def pose(dynamics: Dynamics, task: Task) -> MDP:
@@ -47,5 +47,5 @@ def pose(dynamics: Dynamics, task: Task) -> MDP:
         dynamics.ends | scores,
         GOAL_REWARD * scores + (-task.step_cost if task.reward is None else task.reward),
         task.starts,
-        task.start_probability,
+        np.concatenate([[0], np.cumsum(task.start_probability[:-1]), [1]]),
     )

@@ -1,0 +1,51 @@
+"""One trial on large domains, each in a process of its own so that its peak memory can be read."""
+
+import multiprocessing
+import resource
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from time import perf_counter
+
+from skillexp import Louvain, Training, discovery, domains, run
+
+METHODS = ["louvain", "graphwave"]
+
+
+def trial(domain: str, size: int, method: str, train: bool) -> dict[str, float]:
+    """Each stage's seconds, the states and the peak memory in GB."""
+    bound = partial(getattr(discovery, method), louvain=Louvain(engine="igraph"))
+    run(domains.office(), bound, trials=1)  # Loads the kernels.
+    began = perf_counter()
+    built = getattr(domains, domain)(size)
+    seconds = perf_counter() - began
+    result = run(built, bound, trials=1, training=Training() if train else Training(1, 1))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return {"domain": seconds, **result.seconds, "states": built.states, "GB": peak}
+
+
+def _alone(*arguments: object) -> dict[str, float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(trial, *arguments).result()
+
+
+def measure() -> Iterator[tuple[str, str, str]]:
+    for method in METHODS:
+        small, large = (_alone("office", floors, method, False) for floors in (8, 80))
+        before, after = (row["domain"] + row["hierarchy"] + row["skills"] for row in (small, large))
+        yield (
+            f"domain, hierarchy and skills, office, {small['states']:,} to {large['states']:,} states, {method}",
+            f"{after / before:.1f}× ({before:.2f} s to {after:.2f} s); {large['GB']:.1f} GB",
+            "at most 15×; under 4 GB",
+        )
+    for domain, size in (("office", 731), ("hanoi", 12)):
+        for method in METHODS:
+            row = _alone(domain, size, method, True)
+            stages = ", ".join(
+                f"{stage} {row[stage]:.1f} s" for stage in ("domain", "hierarchy", "skills", "agent")
+            )
+            yield (
+                f"one trial, {domain}, {row['states']:,} states, {method}",
+                f"{stages}; {row['GB']:.1f} GB",
+                "under 12 GB",
+            )

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from skillexp import domains, run
+from skillexp.agent.evaluation import evaluate, new_exam
+from skillexp.agent.policy import play
+from skillexp.compiled import new_stream
+from skillexp.mdp.task import pose
+from skillexp.settings import Agent
+from tests.agent.helpers import learner_for
+from tests.random_domains import corridor, random_domain, with_skills
+
+
+def exact_return(domain, table, values, steps, restart):
+    """Push the distribution over (state, running skills) forward, one step at a time."""
+    mdp, task = pose(domain.dynamics, domain.task), domain.task
+    entries = [range(*table.first_entry[s : s + 2]) for s in range(domain.states)]
+    entry_of = [{table.skill[e]: e for e in own} for own in entries]
+    starts = [((s, ()), p) for s, p in zip(task.starts, task.start_probability, strict=True)]
+    now, total = dict(starts), 0.0
+    for _ in range(steps):
+        later = {}
+        for (state, running), chance in now.items():
+            while running and running[-1] not in entry_of[state]:
+                running = running[:-1]
+            tied = [e for e in entries[state] if values[e] == values[entries[state]].max()]
+            options = [table.call[entry_of[state][running[-1]]]] if running else tied
+            for entry in options:
+                stack = running
+                while table.call[entry] >= 0:
+                    stack, entry = (*stack, table.skill[entry]), table.call[entry]
+                for outcome in range(*mdp.first_outcome[~table.call[entry] :][:2]):
+                    weight = chance / len(options) * mdp.probability[outcome]
+                    total += weight * mdp.reward[outcome]
+                    for key, p in (
+                        starts * restart if mdp.ends[outcome] else [((mdp.next_state[outcome], stack), 1)]
+                    ):
+                        later[key] = later.get(key, 0) + weight * p
+        now = later
+    return total
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("restart", [True, False])
+def test_evaluation_matches_the_greedy_policys_exact_return(seed, restart):
+    domain = random_domain(seed, chance=seed % 2, rewards=seed % 3 == 0) if seed < 7 else domains.hanoi(3)
+    table = with_skills(domain, seed)[1].table
+    learner = learner_for(domain, table, Agent(epsilon=0.3), seed)
+    learner.advance(20 * 4 ** (seed % 4))
+    exam = new_exam(table, 37, 100, restart, new_stream(np.random.default_rng(0)))
+    samples = np.array([evaluate(learner.mdp, table, learner.mind, exam) for _ in range(200)])
+    exact = exact_return(domain, table, learner.mind.values, 37, restart)
+    assert samples.mean() == pytest.approx(exact, abs=1e-9 + 4.5 * samples.std() / len(samples) ** 0.5)
+
+
+@pytest.mark.parametrize(("steps", "episodes"), [(3, 0), (4, 1), (11, 2), (12, 3), (10**7 + 1, 2_500_000)])
+def test_loops_are_added_up_exactly(steps, episodes):
+    domain = corridor(5)
+    learner = learner_for(domain, with_skills(domain)[1].table, evaluation_steps=steps)
+    learner.advance(10**9)
+    assert learner.curves.eval_return[-1] == pytest.approx(episodes - 0.001 * steps)
+
+
+def test_the_policy_can_be_read_and_played_outside():
+    trial, path = run(corridor(5), "louvain", trials=1).first, [0]
+    assert [trial.policy[f"s{state}"] for state in range(4)] == ["a1"] * 4
+
+    def step(action):
+        path.append(path[-1] + 2 * action - 1)
+        return path[-1] if path[-1] < 4 else None
+
+    play(trial, 0, step)
+    assert path == [0, 1, 2, 3, 4]
