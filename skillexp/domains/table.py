@@ -84,7 +84,7 @@ def _loosely(name: object) -> str:
 def _check_spelling(
     file: CsvFile, states: np.ndarray, ends: np.ndarray, starts: list[int], names: list[str]
 ) -> None:
-    """Refuse a state with no way in, or none out, that is another one misspelled: Hall and hall, 3.0 and 3."""
+    """Refuse a state with no way in, or none out, that is another misspelled: Hall and hall, 3.0 and 3."""
     has_rows, entered = (np.bincount(column, minlength=len(names)) > 0 for column in states)
     entered[starts] = True
     for column, stray, sound in (
