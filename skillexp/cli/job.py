@@ -53,7 +53,6 @@ class Job:
     domain: Part
     method: Part
     settings: Config  # every other setting, used or not, by its dotted key
-    overrides: tuple[str, ...]
     preset: str | None
 
     @property
@@ -69,7 +68,7 @@ def is_built_in(target: object) -> bool:
     return str(target).startswith("skillexp.")
 
 
-def make_job(config: Config, overrides: tuple[str, ...]) -> Job:
+def make_job(config: Config) -> Job:
     choices = config.pop("hydra")["choices"]
     config.pop("sweep", None)
     config = resolved(config)
@@ -79,7 +78,7 @@ def make_job(config: Config, overrides: tuple[str, ...]) -> Job:
     for name in method.sections:  # A method's file may give values of its own in place of the interpolation.
         if (values := given["method"][name]) != config[name]:
             settings |= checked_settings({name: config[name] | values}, [METHOD_SECTIONS[name]])
-    return Job(domain, method, settings, overrides, choices.get("experiment"))
+    return Job(domain, method, settings, choices.get("experiment"))
 
 
 def _part(group: str, config: Any, option: str | None) -> Part:

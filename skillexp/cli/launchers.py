@@ -69,6 +69,7 @@ class Launcher:
         context = replace(context, cache=Path(config.hydra.sweep.dir).resolve() / f"stages_{os.getpid()}")
         at_once, threads = self.sharing(len(pairs), usable_cores())
         hydra = HydraContext(self._composer.loader, Callbacks(config))
+        preset = list(config.hydra.overrides.task)
         logging.getLogger("submitit").setLevel(logging.ERROR)
         try:
             for first in range(0, len(pairs), at_once):
@@ -76,8 +77,18 @@ class Launcher:
                 jobs = {number: (job, plan.name) for number, (job, plan) in enumerate(batch, first)}
                 worker = Worker(jobs, context, self._folders, threads)
                 launcher = Plugins.instance().instantiate_launcher(hydra, worker, config)
-                for (_, plan), result in zip(batch, launcher.launch([[] for _ in batch], first), strict=True):
-                    yield _outcome(plan, result)
+                results = launcher.launch([preset] * len(batch), first)
+                yield from map(_outcome, (plan for _, plan in batch), results)
+        except Exception as error:  # A job was cancelled or ran out of memory, or there is no cluster.
+            logs = (
+                ""
+                if self.kind == "joblib"
+                else f" The jobs' logs are in {config.hydra.sweep.dir}/.submitit/."
+            )
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"The launcher failed: {reason}\nFinished runs are kept; repeat the command for the rest.{logs}"
+            ) from error
         finally:
             shutil.rmtree(context.cache, ignore_errors=True)
 

@@ -37,7 +37,7 @@ class Plan:
 
     @property
     def identity(self) -> str:
-        return digest([self.params, self.job.domain.target, self.job.method.target, self.code])
+        return digest([self.params, self.job.domain.key, self.job.method.key, self.code])
 
     @property
     def stages(self) -> str:

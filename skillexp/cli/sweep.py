@@ -97,14 +97,10 @@ class Sweep:
 
     def _job(self, overrides: tuple[str, ...]) -> Job:
         config = self.composer.compose([text for text in overrides if self._chooses(text)])
-        kept = []
         for text in overrides:
-            if not self._chooses(text):
-                if not self._applies(text, config):
-                    continue
+            if not self._chooses(text) and self._applies(text, config):
                 apply(config, parse(text))
-            kept.append(text)
-        return make_job(config, tuple(kept))
+        return make_job(config)
 
     def _applies(self, text: str, config: Config) -> bool:
         """False for a key of the domain or method that this option does not have."""

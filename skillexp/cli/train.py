@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from importlib import import_module
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from skillexp.cli.code import make_importable
@@ -60,13 +60,17 @@ def _launcher(line: CommandLine, sweep: Sweep, jobs: Sequence[Job]) -> Launcher 
 
 def distinct_runs(jobs: Sequence[Job]) -> list[Pair]:
     """Each distinct run once, grouped by domain and then by skills, so that caches need hold little."""
+    from skillexp.progress import progress_bar
+
     by_domain: dict[str, list[Job]] = {}
     for job in jobs:
         by_domain.setdefault(job.domain.key, []).append(job)
     by_stages: dict[str, dict[object, Pair]] = {}
-    for job in (job for group in by_domain.values() for job in group):
-        plan = make_plan(job)
-        by_stages.setdefault(plan.stages, {}).setdefault((plan.place, plan.identity), (job, plan))
+    with progress_bar("checking", len(jobs), "jobs") as bar:
+        for job in chain.from_iterable(by_domain.values()):
+            plan = make_plan(job)
+            by_stages.setdefault(plan.stages, {}).setdefault((plan.place, plan.identity), (job, plan))
+            bar.update()
     kept, plans = zip(*(pair for group in by_stages.values() for pair in group.values()), strict=True)
     return list(zip(kept, named(plans), strict=True))
 

@@ -108,4 +108,7 @@ class Recorder:
             yield
         except Exception as error:
             self._retry_at = time.monotonic() + PAUSE
-            print(f"Warning: the store failed ({describe(error)}). No result will be lost.", file=sys.stderr)
+            print(
+                f"Warning: the store failed ({describe(error)}). Results will wait in {unsent.FOLDER}/.",
+                file=sys.stderr,
+            )

@@ -1,5 +1,6 @@
 """Opening an MLflow store: a local one that survives kills and moves, or a server."""
 
+import glob
 import logging
 import os
 import re
@@ -59,7 +60,7 @@ def sqlite_uri(path: Path) -> str:
 
 def without_credentials(text: str) -> str:
     """Text in which no URI has a user, a password or a query."""
-    return re.sub(r"(://[^\s?]*)\?\S+", r"\1", re.sub(r"://\S*@", "://", text))
+    return re.sub(r"://\S*@", "://", re.sub(r"(://\S*?)\?\w+=\S*", r"\1", text))
 
 
 def describe(error: BaseException) -> str:
@@ -108,16 +109,15 @@ def _create(path: Path) -> None:
     from filelock import FileLock
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{path}.lock"):
-        if _is_made(path):
-            return
-        for leftover in path.parent.iterdir():
-            if leftover.name.startswith(f"{path.name}.new"):
+    with FileLock(lock := Path(f"{path}.lock")):
+        if not _is_made(path):
+            for leftover in path.parent.glob(f"{glob.escape(path.name)}.new*"):
                 leftover.unlink()
-        # MLflow keeps one store object for each URI, so each attempt needs a new name.
-        draft = Path(f"{path}.new{os.urandom(4).hex()}")
-        client_class()(sqlite_uri(draft)).search_experiments(max_results=1)
-        draft.replace(path)
+            # MLflow keeps one store object for each URI, so each attempt needs a new name.
+            draft = Path(f"{path}.new{os.urandom(4).hex()}")
+            client_class()(sqlite_uri(draft)).search_experiments(max_results=1)
+            draft.replace(path)
+    lock.unlink(missing_ok=True)  # Safe, since whoever takes it from now on finds the store made.
 
 
 def _mend(path: Path) -> None:
@@ -171,4 +171,6 @@ def open_experiment(client: "MlflowClient", name: str) -> str:
             f"The experiment {name} was deleted in MLflow. Set another tracking.experiment, or bring it back "
             f"with: mlflow experiments restore --experiment-id {experiment.experiment_id}"
         )
+    for key in tags.keys() - experiment.tags.keys():
+        client.set_experiment_tag(experiment.experiment_id, key, tags[key])
     return experiment.experiment_id

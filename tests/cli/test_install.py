@@ -45,6 +45,9 @@ def test_both_commands_work_once_installed(package, tmp_path):
         str(site)
         in command([programs / "python", "-c", "import skillexp; print(skillexp)"], **options).stdout
     )
-    assert "skillexp-analyze" in command([programs / "skillexp-train", *SMALL], **options).stdout
+    assert (
+        "skillexp-analyze"
+        in command([programs / "skillexp-train", *SMALL, "method=primitive"], **options).stdout
+    )
     command([programs / "skillexp-analyze"], **options)
-    assert "hanoi,graphwave" in Path("reports/summary.csv").read_text()
+    assert "hanoi,primitive" in Path("reports/summary.csv").read_text()

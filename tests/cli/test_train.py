@@ -30,7 +30,7 @@ def test_the_main_job_logs_four_whole_runs(main_job):
         f"{domain} {method}" for domain in ("hanoi", "four_rooms") for method in ("graphwave", "louvain")
     ]
     assert [(run.info.run_name, run.info.status) for run in runs] == [(name, "FINISHED") for name in names]
-    assert {path.name for path in main_job.iterdir()} == {"mlflow.db", "mlflow.db.lock", "mlruns"}
+    assert {path.name for path in main_job.iterdir()} == {"mlflow.db", "mlruns"}
 
     run = runs[1]
     params, metrics, tags = run.data.params, run.data.metrics, run.data.tags
