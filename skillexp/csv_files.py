@@ -15,11 +15,13 @@ from typing import Any, TextIO
 import numpy as np
 
 from skillexp.errors import InputError
+from skillexp.progress import progress_bar
 from skillexp.settings import Rule
 
 PATH = Rule("the path of a file", lambda value: isinstance(value, str | Path))
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines
+LINES_AT_A_TIME = 10_000
 
 # A spreadsheet takes these for formulas unless an apostrophe comes first. Text that already begins
 # with apostrophes gets one more, so that reading can always take one off.
@@ -124,11 +126,8 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
 def read_csv(path: str | Path, required: Sequence[str] = ("state",)) -> CsvFile:
     """Read the rows under the first line that names the `required` columns. Blank rows are skipped."""
     with open_text(path) as file:
-        try:
-            line, delimiter, header = _find_header(file, path, required)
-            texts, cells, lines = _read_rows(file, path, line, delimiter, header)
-        except csv.Error as error:
-            raise InputError(f"{path} is not valid CSV: {error}. Look for an unclosed quote.") from None
+        line, delimiter, header = _find_header(file, path, required)
+        texts, cells, lines = _encoded(_rows(file, path, line, delimiter, len(header)), len(header))
     filled = cells.any(axis=1)
     if not filled.any():
         raise InputError(f"{path} has no rows under its header. Add some.")
@@ -143,7 +142,9 @@ def _find_header(file: TextIO, path: str | Path, required: Sequence[str]) -> tup
     missing = list(required)
     for line, text in enumerate(islice(file, HEADER_WITHIN), 1):
         for delimiter in DELIMITERS:
-            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+            cells = next(
+                csv.reader([text[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
+            )
             header = [re.sub(r"[\s-]+", "_", _unguarded(cell).lower()) for cell in cells]
             missing = min(missing, [name for name in required if name not in header], key=len)
             if missing or not any(header):
@@ -156,21 +157,36 @@ def _find_header(file: TextIO, path: str | Path, required: Sequence[str]) -> tup
     raise InputError(f"{path} has no column {missing[0]}. It needs a header with {', '.join(required)}.")
 
 
-def _read_rows(
-    file: TextIO, path: str | Path, header_line: int, delimiter: str, header: list[str]
-) -> tuple[list[str], np.ndarray, np.ndarray]:
+def _rows(
+    file: TextIO, path: str | Path, header_line: int, delimiter: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its first line. Spreadsheets may leave out, or add, empty cells at the end of a row."""
+    # Without `strict`, an unclosed quote would swallow the rest of the file in silence.
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = header_line + 1
+    try:
+        for row in reader:
+            if len(row) > width and "".join(row[width:]).strip():
+                raise InputError(
+                    f"{path}, line {line}: {len(row)} cells under {width} columns. "
+                    f"Remove the extra ones, or put quotes around a cell that holds {delimiter!r}."
+                )
+            yield line, row if len(row) == width else (row + [""] * width)[:width]
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line}: {error}. Put quotes in pairs, around whole cells.") from None
+
+
+def _encoded(rows: Iterable[tuple[int, list[str]]], width: int) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The fields `texts`, `cells` and `lines` of a `CsvFile`, with its blank rows."""
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
     raw: dict[str, int] = defaultdict(count().__next__)
-    cells, lines, code, width = array("i"), array("i"), raw.__getitem__, len(header)
-    for row in reader:
-        if len(row) > width and "".join(row[width:]).strip():
-            raise InputError(
-                f"{path}, line {header_line + reader.line_num}: {len(row)} cells under {width} columns. "
-                f"Remove the extra ones, or put quotes around a cell that holds {delimiter!r}."
-            )
-        cells.extend(map(code, row if len(row) == width else (row + [""] * width)[:width]))
-        lines.append(reader.line_num)
+    cells, lines, code = array("i"), array("i"), raw.__getitem__
+    with progress_bar("reading", 0, "lines") as bar:
+        for line, row in rows:
+            cells.extend(map(code, row))
+            lines.append(line)
+            if line % LINES_AT_A_TIME == 0:
+                bar.update(LINES_AT_A_TIME)
     clean = {"": 0}
     recode = np.array([clean.setdefault(_unguarded(text), len(clean)) for text in raw], np.int32)
-    return list(clean), recode[np.asarray(cells)].reshape(-1, width), header_line + np.asarray(lines)
+    return list(clean), recode[np.asarray(cells)].reshape(-1, width), np.asarray(lines)

@@ -39,6 +39,7 @@ def gymnasium(id: str, kwargs: Mapping[str, Any] | None = None) -> Domain:
         outcomes = [(*move, *outcome) for move, listed in table.items() for outcome in listed]
         state, action, probability, next_state, reward, ends = np.array(outcomes).T
         states = int(max(state.max(), next_state.max())) + 1
+        check_size(states, "Number its states without gaps.")
         chances = _start_chances(env)
         domain = build_domain(
             Outcomes(state, action, next_state, probability, ends, reward),
@@ -83,10 +84,10 @@ def _table(env: Any, id: str) -> dict[tuple[int, int], list[tuple[float, int, fl
         }
     except (TypeError, ValueError):
         table = {}
-    if not any(table.values()):
+    if not any(table.values()) or min(map(min, table)) < 0:
         raise InputError(
             f"{id} has no usable table. P[state][action] must list (probability, next state, reward, "
-            "terminated), with whole numbers for states and actions."
+            "terminated), with states and actions numbered from 0."
         )
     return table
 

@@ -8,6 +8,7 @@ from skillexp.domains.naming import distinct_names, several
 from skillexp.errors import InputError
 from skillexp.mdp.build import MAX_STATES, Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Schedule
+from skillexp.progress import progress_bar
 
 
 def from_successors(
@@ -34,12 +35,14 @@ def from_successors(
     actions: dict[Hashable, int] = {}
     starts = [index.of(state) for state in several(start)]
     rows, chances, rewards = array("i"), array("d"), array("d")
-    for source, state in enumerate(index.states):  # the list grows as states are met
-        for action, next_state, probability in _outcomes(successors(state)):
-            rows.extend((source, actions.setdefault(action, len(actions)), index.of(next_state)))
-            chances.append(probability)
-            if reward is not None:
-                rewards.append(reward(state, action, next_state))
+    with progress_bar("finding states", 0, "states") as bar:
+        for source, state in enumerate(index.states):  # the list grows as states are met
+            for action, next_state, probability in _outcomes(successors(state)):
+                rows.extend((source, actions.setdefault(action, len(actions)), index.of(next_state)))
+                chances.append(probability)
+                if reward is not None:
+                    rewards.append(reward(state, action, next_state))
+            bar.update()
     return build_domain(
         Outcomes(rows[0::3], rows[1::3], rows[2::3], chances, reward=None if reward is None else rewards),
         distinct_names(index.states, name),

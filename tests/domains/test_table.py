@@ -78,6 +78,7 @@ def test_starts_are_found_as_the_command_line_gives_them(tmp_path, start, expect
         (TABLE.replace("terminal", "done"), "column done. Name it terminal"),
         (TABLE.replace("reward", "cost"), "no column reward"),
         (TABLE.replace("terminal", "state"), "two columns are named state"),
+        (HEADER.replace("\n", ",note\n") + ROWS.replace("true", 'true,"open'), "line 4: .* quotes in pairs"),
         (HEADER, "no rows"),
         ("", "no column state"),
     ],
