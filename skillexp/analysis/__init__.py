@@ -14,13 +14,14 @@ from skillexp.analysis.pooling import Results, from_results, pool_runs
 from skillexp.analysis.summary import summary_table
 from skillexp.settings import one_of
 from skillexp.tracking.read import read_runs
+from skillexp.tracking.store import EXPERIMENT
 
 __all__ = ["comparisons", "learning_curves", "load_results", "summarize"]
 
 
 def load_results(
     uri: str | None = None,
-    experiment: str = "skillexp",
+    experiment: str = EXPERIMENT,
     filter: str | None = None,
     *,
     table: str = "summary",

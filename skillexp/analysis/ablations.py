@@ -9,7 +9,6 @@ import numpy as np
 from skillexp.analysis.baselines import nearest
 from skillexp.analysis.configurations import (
     Configuration,
-    by_problem,
     problem_part,
     variant_part,
     without_schedule,
@@ -27,7 +26,7 @@ from skillexp.analysis.names import (
     without,
 )
 
-MOST_PROBLEMS = 40  # beyond this, domains' settings generate a sample of domains rather than an ablation
+MOST_DOMAIN_SETTINGS = 3  # if more vary, they generate a sample of domains rather than an ablation
 
 Group = tuple[Settings, list[Configuration]]  # the settings that they share, and the configurations
 
@@ -45,14 +44,15 @@ class Sweep(NamedTuple):
 
 def ablations(configurations: Sequence[Configuration]) -> Iterator[tuple[tuple[str, ...], list[Sweep]]]:
     """Each numeric setting that was varied with all else equal, then each pair varied on a grid."""
-    sampled = len(by_problem(configurations)) > MOST_PROBLEMS
+    numbers = [{key: v for key, v in c.settings.items() if is_number(v)} for c in configurations]
+    candidates = varying(numbers)
+    of_domains = [key for key in candidates if group_of(key) == "domain"]
+    skipped = of_domains if len(of_domains) > MOST_DOMAIN_SETTINGS else []
     keys = []
-    for key in varying([c.settings for c in configurations]):
-        if not (key.endswith(".seed") or (sampled and group_of(key) == "domain")):
-            sweeps = _sweeps(configurations, (key,))
-            if sweeps:
-                keys.append(key)
-                yield (key,), sweeps
+    for key in candidates:
+        if key not in skipped and not key.endswith(".seed") and (sweeps := _sweeps(configurations, (key,))):
+            keys.append(key)
+            yield (key,), sweeps
     for pair in combinations(keys, 2):
         if sweeps := _sweeps(configurations, pair):
             yield pair, sweeps

@@ -14,6 +14,7 @@ from skillexp.analysis.ablations import Sweep, ablations, references, regret_gri
 from skillexp.analysis.baselines import Baseline, pairs
 from skillexp.analysis.configurations import Configuration, by_problem, variant_part
 from skillexp.analysis.differences import ALL_DOMAINS
+from skillexp.analysis.graphs import PREFIX
 from skillexp.analysis.names import (
     PROBLEM_GROUPS,
     departures,
@@ -152,12 +153,13 @@ def goal_pictures(
     problems = list(by_problem([c for c in configurations if goals.can_map(c)]).values())
     for index, problem in enumerate(spread(problems, lambda p: p[0].settings["domain"], MOST_PANELS), 1):
         shown, arrays = _legible(problem, MOST_MAPS), problem[0].arrays
-        regrets = {c.variant: goals.by_goal(c, c.regret) for c in shown}
         differences = {
             one.variant: (baseline.variant, goals.difference_by_goal(one, baseline))
             for one, baseline in pairs(problem, baselines[:1])
             if one in shown
         }
+        shown.sort(key=lambda c: c.variant in differences)  # the baseline first
+        regrets = {c.variant: goals.by_goal(c, c.regret) for c in shown}
         note = f"{problem[0].problem}. {_left_out(len(shown), len(problem), 'variants')}".strip(". ")
         figure = charts.draw_goal_maps(
             Layout(arrays["positions"], bool(arrays["cells"])), regrets, differences, note
@@ -223,9 +225,11 @@ def graph_pictures(
     if len(correlations):
         rows = list(correlations.itertuples())[:MOST_PANELS]
         figure = charts.draw_scatter(
-            {row.measure: graphs[row.measure].to_numpy() for row in rows},
+            {row.measure.removeprefix(PREFIX): graphs[row.measure].to_numpy() for row in rows},
             [
-                f"ρ = {row.correlation:.2f} [{row.correlation_low:.2f}, {row.correlation_high:.2f}]"
+                f"ρ = {row.correlation:.2f} [{row.correlation_low:.2f}, {row.correlation_high:.2f}]".replace(
+                    "-", "−"
+                )
                 for row in rows
             ],
             graphs["regret_difference"].to_numpy(),

@@ -52,9 +52,9 @@ def _test(one: Configuration, baseline: Configuration) -> dict[str, Any] | None:
         return None
     advantage = (baseline.regret[baseline_rows] - one.regret[rows])[sizes > 0]
     sizes = sizes[sizes > 0]
-    # The most even split, which does not look at the outcome.
+    # The size that comes nearest to splitting off a quarter of the trials. It does not look at the outcome.
     distinct, counts = np.unique(sizes, return_counts=True)
-    limit = distinct[np.abs(counts.cumsum() - len(sizes) / 2).argmin()]
+    limit = distinct[np.abs(counts.cumsum() - len(sizes) / 4).argmin()]
     small, large = advantage[sizes <= limit], advantage[sizes > limit]
     if min(len(small), len(large)) < LEAST_TRIALS:
         return None
@@ -67,5 +67,6 @@ def _test(one: Configuration, baseline: Configuration) -> dict[str, Any] | None:
         **statistics.means(small[None])[0].columns("small_advantage"),
         **statistics.means(large[None])[0].columns("large_advantage"),
         **statistics.differences(small[None], large[None], paired=False)[0].columns("gap"),
+        **statistics.rank_correlation(sizes, advantage).columns("size_correlation"),
         "p_value": statistics.p_value(small, large, paired=False),
     }

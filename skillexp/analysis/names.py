@@ -101,7 +101,7 @@ def variant_names(variants: Sequence[Settings]) -> list[str]:
     for method, kin in grouped(variants, lambda settings: settings["method"]).items():
         within, used_by_some = varying(kin), varying(kin, absence_counts=True)
         keys = [key for key in everywhere if key in within or group_of(key) != "method"]
-        tried = within if len(everywhere) <= _FEW_SETTINGS else []
+        tried = within if len(keys) <= _FEW_SETTINGS else []
         short = {frozen(s): name(method, s, [k for k in keys if _is_news(s, k, tried)]) for s in kin}
         distinct = len(set(short.values())) == len(short)
         names |= short if distinct else {frozen(s): name(method, s, used_by_some) for s in kin}

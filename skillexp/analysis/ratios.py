@@ -95,13 +95,14 @@ def _resampled_means(
 ) -> np.ndarray:
     """[configurations, resamples]. One that is both a variant and a rival is resampled once."""
     if paired:
-        return statistics.resample([np.array(regrets)], np.mean, seed=seed)
+        return statistics.resampled_sums(np.array(regrets), [len(regrets[0])], seed)
     samples = dict(zip(everyone, regrets, strict=True))
+    sizes, values = [len(regret) for regret in samples.values()], np.concatenate(list(samples.values()))
+    firsts, row = np.cumsum([0, *sizes[:-1]]), {c: index for index, c in enumerate(samples)}
     means = statistics.resample(
-        list(samples.values()), lambda *each, axis: np.array([s.mean(axis) for s in each]), seed=seed
+        lambda weights: np.add.reduceat(values[:, None] * weights, firsts), sizes, seed
     )
-    row = {configuration: index for index, configuration in enumerate(samples)}
-    return means[[row[configuration] for configuration in everyone]]
+    return means[[row[c] for c in everyone]]
 
 
 def _estimate(ratios: Sequence[LogRatio]) -> dict[str, float]:

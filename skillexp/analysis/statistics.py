@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special, stats
@@ -23,24 +24,47 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
-def resample(
-    samples: Sequence[np.ndarray], statistic: Callable[..., np.ndarray], paired: bool = False, seed: int = 0
+def _bootstrap(
+    samples: Sequence[np.ndarray], statistic: Callable[..., np.ndarray], **options: Any
 ) -> np.ndarray:
-    """The bootstrap distribution [..., RESAMPLES] of `statistic(*samples, axis)`; NaN for a lone trial."""
-    if min(sample.shape[-1] for sample in samples) < 2:
-        return np.full((*np.shape(statistic(*samples, axis=-1)), RESAMPLES), np.nan)
     with warnings.catch_warnings(action="ignore"):  # about SciPy's own interval, which is not used
-        return stats.bootstrap(
-            samples,
-            statistic,
-            n_resamples=RESAMPLES,
-            batch=max(1, _BATCH_VALUES // sum(sample.size for sample in samples)),
-            vectorized=True,
-            paired=paired,
-            axis=-1,
-            method="percentile",
-            rng=seed,
-        ).bootstrap_distribution
+        result = stats.bootstrap(samples, statistic, vectorized=True, axis=-1, method="percentile", **options)
+    return result.bootstrap_distribution
+
+
+@lru_cache(maxsize=8)
+def _weights(sizes: tuple[int, ...], resamples: int, seed: tuple[int, int]) -> np.ndarray:
+    """[trials, resamples]: each trial's share in a resample of its own sample."""
+
+    def shares(*samples: np.ndarray, axis: int) -> np.ndarray:
+        drawn = np.atleast_2d(np.concatenate(samples, axis))
+        cells = drawn * len(drawn) + np.arange(len(drawn))[:, None]
+        counts = np.bincount(cells.ravel().astype(int), minlength=drawn.size).reshape(drawn.shape[::-1])
+        return (counts / np.repeat(sizes, sizes)[:, None]).reshape(-1, *samples[0].shape[:-1])
+
+    trials = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    return _bootstrap(trials, shares, n_resamples=resamples, rng=np.random.default_rng(seed))
+
+
+def resample(
+    statistic: Callable[[np.ndarray], np.ndarray], sizes: Sequence[int], seed: int = 0
+) -> np.ndarray:
+    """The bootstrap distribution [..., RESAMPLES] over independent samples; NaN if one has a lone trial.
+
+    `statistic` takes the weights [trials, resamples] of all samples' trials, end to end. Thousands of
+    comparisons then share one draw, and each costs a matrix product.
+    """
+    if min(sizes) < 2:
+        return statistic(np.ones((sum(sizes), 1))) * np.full(RESAMPLES, np.nan)
+    batch = max(2, _BATCH_VALUES // sum(sizes))
+    starts = range(0, RESAMPLES, batch)
+    batches = (_weights(tuple(sizes), min(batch, RESAMPLES - start), (seed, start)) for start in starts)
+    return np.concatenate(list(map(statistic, batches)), axis=-1)
+
+
+def resampled_sums(values: np.ndarray, sizes: Sequence[int], seed: int = 0) -> np.ndarray:
+    """For each row of `values` [rows, trials], the sum of its samples' means in each resample."""
+    return resample(partial(np.einsum, "ij,jk", values), sizes, seed)
 
 
 def interval(value: float, resampled: np.ndarray, sizes: Sequence[int]) -> Estimate:
@@ -59,21 +83,16 @@ def interval(value: float, resampled: np.ndarray, sizes: Sequence[int]) -> Estim
     return Estimate(float(value), float(min(low, value - reach)), float(max(high, value + reach)))
 
 
-def means(values: np.ndarray) -> list[Estimate]:
-    """The mean of each row of `values` [measures, trials]."""
-    resampled = resample([values], np.mean)
-    return [interval(row.mean(), spread, [len(row)]) for row, spread in zip(values, resampled, strict=True)]
+def means(*samples: np.ndarray) -> list[Estimate]:
+    """The mean of each row of a sample [measures, trials], or the sum of those of several."""
+    sizes, values = [sample.shape[1] for sample in samples], np.sum([s.mean(axis=1) for s in samples], axis=0)
+    resampled = resampled_sums(np.hstack(samples), sizes)
+    return [interval(value, spread, sizes) for value, spread in zip(values, resampled, strict=True)]
 
 
 def differences(x: np.ndarray, y: np.ndarray, paired: bool) -> list[Estimate]:
     """The mean of each row of `x` [measures, trials], less that of `y`."""
-    if paired:
-        return means(x - y)
-    resampled = resample([x, y], lambda x, y, axis: x.mean(axis) - y.mean(axis))
-    values = x.mean(axis=1) - y.mean(axis=1)
-    return [
-        interval(v, spread, [x.shape[1], y.shape[1]]) for v, spread in zip(values, resampled, strict=True)
-    ]
+    return means(x - y) if paired else means(x, -y)
 
 
 def p_value(x: np.ndarray, y: np.ndarray, paired: bool) -> float:
@@ -100,19 +119,19 @@ def chance_lower(x: np.ndarray, y: np.ndarray, paired: bool) -> float:
     return float(stats.mannwhitneyu(y, x, method="asymptotic").statistic / (len(x) * len(y)))
 
 
-def interquartile_mean(*domains: np.ndarray, axis: int = -1) -> np.ndarray:
-    """The mean of the middle half of all scores, with each domain weighing the same however many it has."""
-    scores = np.concatenate(domains, axis)
-    weights = np.concatenate([np.full(d.shape[axis], 1 / d.shape[axis] / len(domains)) for d in domains])
-    order = np.argsort(scores, axis)
-    inside = np.diff(np.clip(np.cumsum(weights[order], axis), 0.25, 0.75), axis=axis, prepend=0.25)
-    return 2 * (np.take_along_axis(scores, order, axis) * inside).sum(axis)
-
-
 def stratified_iqm(domains: Sequence[np.ndarray]) -> Estimate:
-    """The interquartile mean, with trials resampled within each domain (Agarwal et al. 2021)."""
-    value = float(interquartile_mean(*domains))
-    return interval(value, resample(domains, interquartile_mean), [len(scores) for scores in domains])
+    """The mean of the middle half of all scores, resampled within each domain (Agarwal et al. 2021).
+
+    Each domain weighs the same, however many scores it has.
+    """
+    scores, sizes = np.concatenate(domains), [len(domain) for domain in domains]
+    order = np.argsort(scores)
+
+    def iqm(weights: np.ndarray) -> np.ndarray:
+        below = np.clip(np.cumsum(weights[order], axis=0) / len(domains), 0.25, 0.75)
+        return 2 * np.einsum("i,i...", scores[order], np.diff(below, axis=0, prepend=0.25))
+
+    return interval(float(iqm(1 / np.repeat(sizes, sizes))), resample(iqm, sizes), sizes)
 
 
 def rank_correlation(x: np.ndarray, y: np.ndarray) -> Estimate:
@@ -123,7 +142,13 @@ def rank_correlation(x: np.ndarray, y: np.ndarray) -> Estimate:
 
     if np.ptp(x) == 0 or np.ptp(y) == 0:
         return Estimate(np.nan)
-    resampled = np.nan_to_num(resample([x, y], spearman, paired=True))  # no spread, so no correlation
+    options = {
+        "n_resamples": RESAMPLES // 4,
+        "batch": max(1, _BATCH_VALUES // len(x)),
+        "paired": True,
+        "rng": 0,
+    }
+    resampled = np.nan_to_num(_bootstrap([x, y], spearman, **options))  # no spread, so no correlation
     return Estimate(*np.clip(interval(float(spearman(x, y, -1)), resampled, [len(x)]), -1, 1).tolist())
 
 

@@ -146,6 +146,7 @@ def _goal_clusters(frame: pd.DataFrame) -> Table:
         "In large": _with_interval(frame, "large_advantage", 3),
         "Gap": _with_interval(frame, "gap", 3),
         "p (Holm)": _p_values(frame["p_holm"]),
+        "Correlation with size": _with_interval(frame, "size_correlation"),
     }
     caption = (
         "The baseline’s regret less the method’s on the same tasks, with 95% intervals, by the number of "

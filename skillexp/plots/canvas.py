@@ -21,7 +21,7 @@ def extent(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 def panel_size(layout: Layout) -> tuple[float, float]:
     """Width and height in inches, larger for more states."""
     low, high = extent(layout)
-    side = float(np.clip(np.sqrt(len(layout.positions)) / 10, 2.8, 7))
+    side = float(np.clip(np.sqrt(len(layout.positions)) / (10 if layout.cells else 4.5), 2.8, 7))
     height, width = side * (high - low) / (high - low).max()
     return max(width, 2.2), max(height, 0.6)
 
@@ -37,7 +37,7 @@ def paint(axes: Axes, layout: Layout, colours: np.ndarray) -> None:
         image[*((layout.positions - low) // pixel).astype(int).T] = colours
         axes.imshow(image, extent=box, interpolation="none")
     else:
-        area = min(190, 560 * max(panel_size(layout)) ** 2 / len(colours) ** 1.05)
+        area = min(190, 480 * max(panel_size(layout)) ** 2 / len(colours) ** 1.05)
         rows, columns = layout.positions.T
         axes.scatter(columns, rows, s=area, c=colours / 255, linewidths=0, zorder=3)
     axes.set(xlim=box[:2], ylim=box[2:], aspect="equal")

@@ -15,11 +15,12 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from skillexp.mdp.domain import Layout
 from skillexp.plots.canvas import paint, panel_size
 from skillexp.plots.panels import LETTER_INCHES, LINE_INCHES, add_legend, panel_grid, wrapped
-from skillexp.plots.style import FONT_SIZE, GUIDE, OTHER_COLOURS, label_axes, look, plain
+from skillexp.plots.style import FONT_SIZE, GUIDE, label_axes, look, plain
 
 NO_DATA = "#B4B4B4"
 REGRET_COLOURS = colormaps["viridis_r"].with_extremes(bad=NO_DATA)
 DIFFERENCE_COLOURS = colormaps["RdBu_r"].with_extremes(bad=NO_DATA)
+FAMILY_COLOURS = ("#332288", "#DDAA33", "#44AA99", "#AA3377", "#66CCEE", "#000000", "#EE6677")
 MOST_LABELS = 10  # along a side of a heat map
 
 
@@ -105,10 +106,11 @@ def draw_scatter(
     measures: Mapping[str, np.ndarray], titles: Sequence[str], y: np.ndarray, families: np.ndarray, label: str
 ) -> Figure:
     """`y` against each measure, with a marker for each family."""
-    figure, grid = panel_grid(len(measures), (3, 2.4))
-    looks = zip(np.unique(families), cycle(OTHER_COLOURS[1:] + OTHER_COLOURS[:1]), cycle("os^Dv<>P"))
+    columns = min(len(measures), 5 if len(measures) > 12 else 4 if len(measures) > 9 else 3)
+    figure, grid = panel_grid(len(measures), (2.6, 2.3), columns=columns)
+    looks = zip(np.unique(families), cycle(FAMILY_COLOURS), cycle("os^Dv<>P"))
     styles: dict[str, dict[str, Any]] = {
-        family: {"color": colour, "marker": marker, "linestyle": "", "markersize": 3, "alpha": 0.7}
+        family: {"color": colour, "marker": marker, "linestyle": "", "markersize": 4, "alpha": 0.7}
         for family, colour, marker in looks
     }
     for axes, title, (name, x) in zip(grid, titles, measures.items(), strict=True):
@@ -116,8 +118,10 @@ def draw_scatter(
             axes.plot(x[families == family], y[families == family], markeredgewidth=0, **style)
         if x.min() > 0 and x.max() > 20 * x.min():
             axes.set_xscale("log")
+        else:
+            axes.locator_params(axis="x", nbins=5)
         axes.axhline(0, **GUIDE)
-        label_axes(axes, name, label, title)
+        label_axes(axes, name, label if axes in grid[::columns] else "", title)
     add_legend(figure, styles)
     return figure
 

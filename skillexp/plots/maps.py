@@ -29,6 +29,7 @@ ELSEWHERE, RUNS, ENDS = _bytes("#E4E4E4", "#99DDFF", "#EE8866")
 TITLE_INCHES = 0.3
 ROW_INCHES = 15
 MOST_ARROWS = 1500
+MOST_UNZOOMED = 600  # states
 
 
 def draw_hierarchy(adjacency: sparse.csr_array, layout: Layout | None, labels: np.ndarray) -> Figure:
@@ -90,12 +91,15 @@ def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
     shown = _surroundings(whole, np.concatenate([states, reached]))
     layout = Layout(whole.positions[shown], whole.cells)
     title = f"Skill {skill}, level {table.level[skill]}: from blue to orange"
-    figure, (axes,) = _panels(layout, [title], zoom=1.6)
+    figure, (axes,) = _panels(layout, [title], zoom=1.4)
     paint(axes, layout, colours[shown])
+    if layout.cells and len(shown) < domain.states:  # the margin would pass for a wall
+        (top, left), (bottom, right) = layout.positions.min(axis=0) - 0.5, layout.positions.max(axis=0) + 0.5
+        axes.set(xlim=(left, right), ylim=(bottom, top))
     if not layout.cells and len(shown) <= MOST_SHAPES:
         plot_segments(axes, layout.positions[edges(adjacency[shown][:, shown])], "#CCCCCC", 0.6)
     some = np.random.default_rng(0).permutation(len(states))[:MOST_ARROWS]
-    _plot_arrows(axes, whole.positions[states[some]], whole.positions[reached[some]], layout.cells)
+    _plot_arrows(axes, whole.positions[states[some]], whole.positions[reached[some]], layout)
     return figure
 
 
@@ -110,20 +114,20 @@ def _likeliest_next_states(domain: Domain, moves: np.ndarray) -> np.ndarray:
 def _surroundings(layout: Layout, states: np.ndarray) -> np.ndarray:
     """Every state of a small domain; of a large one, those in a box round `states`."""
     positions = layout.positions
-    if len(positions) <= MOST_SHAPES or len(states) == 0:
+    if len(positions) <= MOST_UNZOOMED or len(states) == 0:
         return np.arange(len(positions))
     low, high = positions[states].min(axis=0), positions[states].max(axis=0)
     margin = (high - low).max() / 2 + 3 * layout.cells
     return np.flatnonzero(((positions >= low - margin) & (positions <= high + margin)).all(axis=1))
 
 
-def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, cells: bool) -> None:
+def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, layout: Layout) -> None:
     steps = (heads - tails).astype(float)
-    if cells:  # a jump, as by a lift, stays within its cell
+    if layout.cells:  # a jump, as by a lift, stays within its cell
         steps /= np.maximum(1, np.abs(steps).max(axis=1, keepdims=True))
         tails = tails - 0.35 * steps
-    width = min(0.006, 0.06 / np.sqrt(len(tails) + 1))
-    scale = 1.4 if cells else 1.15
+    width = min(0.006, 0.055 / np.sqrt(min(len(layout.positions), 2 * MOST_ARROWS)))
+    scale = 1.4 if layout.cells else 1.15
     axes.quiver(
         *tails.T[::-1], *steps.T[::-1], angles="xy", scale_units="xy", scale=scale, width=width, zorder=4
     )

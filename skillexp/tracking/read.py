@@ -16,8 +16,7 @@ import numpy as np
 from skillexp.errors import InputError
 from skillexp.progress import progress_bar
 from skillexp.tracking.store import FORMAT, describe, open_store, without_credentials
-from skillexp.tracking.write import local_artifacts as local_artifacts
-from skillexp.tracking.write import search
+from skillexp.tracking.write import local_artifacts, search
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient

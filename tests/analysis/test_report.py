@@ -114,12 +114,12 @@ def test_many_configurations_stay_legible_and_say_what_is_left_out():
         for family, seeds in [("maze", 30), ("rooms", 1)]
         for seed in range(seeds)
         for method in ("graphwave", "louvain")
-        for alpha in np.arange(1, 11) / 10
+        for alpha in np.arange(1, 21) / 20
     ]
     figure = figures.curves_picture(frames_of(runs).configurations).figure
     assert len(figure.axes) == figures.MOST_PANELS and figure.axes[-1].get_title() == "rooms"
     texts = texts_of(figure)
-    assert "louvain (agent.alpha=0.4)" in texts and "128 of 620 configurations" in figure.get_suptitle()
+    assert "louvain (agent.alpha=0.4)" in texts and "128 of 1,240 configurations" in figure.get_suptitle()
 
 
 @pytest.mark.parametrize(

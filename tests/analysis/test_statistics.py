@@ -53,8 +53,20 @@ def test_correlation_intervals_cover():
 
 def test_the_interquartile_mean_is_scipys_and_weighs_domains_alike():
     a, b = np.random.default_rng(0).random((2, 20))
-    assert statistics.interquartile_mean(a, b) == pytest.approx(stats.trim_mean([*a, *b], 0.25))
-    assert statistics.interquartile_mean(np.tile(a, 7), b) == pytest.approx(stats.trim_mean([*a, *b], 0.25))
+    assert statistics.stratified_iqm([a, b]).value == pytest.approx(stats.trim_mean([*a, *b], 0.25))
+    assert statistics.stratified_iqm([np.tile(a, 7), b]).value == pytest.approx(
+        stats.trim_mean([*a, *b], 0.25)
+    )
+
+
+@pytest.mark.parametrize("sizes", [(2, 3), (30, 9000)])
+def test_weights_resample_as_scipy_does(sizes):
+    x, y = (np.random.default_rng(size).exponential(size=size) for size in sizes)
+    (ours,) = statistics.resampled_sums(np.concatenate([x, -y])[None], sizes)
+    options = {"n_resamples": 500, "method": "percentile", "rng": 1}
+    theirs = stats.bootstrap((x, y), lambda x, y, axis: x.mean(axis) - y.mean(axis), **options)
+    assert len(ours) == 500
+    assert stats.ks_2samp(ours.round(9), theirs.bootstrap_distribution.round(9)).pvalue > 0.01
 
 
 def test_holm_by_hand():

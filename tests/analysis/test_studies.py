@@ -83,7 +83,7 @@ def test_the_advantage_in_small_clusters_is_found_only_where_it_is(effect):
     (row,) = frames_of(goal_runs(effect))["goal_clusters"].itertuples()
     assert (row.small_up_to, row.small_trials, row.large_trials) == (2, 24, 42)
     assert effect - 0.02 < row.gap_low < effect < row.gap_high < effect + 0.02
-    assert (row.p_holm < 0.05) == bool(effect)
+    assert (row.p_holm < 0.05) == (row.size_correlation_high < 0) == bool(effect)
 
 
 def graph_runs(difference):
@@ -162,13 +162,19 @@ def ratio_runs(rng, trials=10):
     return runs
 
 
-def test_each_side_of_a_ratio_gets_its_best_variant():
-    table = frames_of(ratio_runs(np.random.default_rng(0), 300), ["graphwave", "louvain"])["ratios"]
+@pytest.mark.parametrize("paired", [True, False])
+def test_each_side_of_a_ratio_gets_its_best_variant(paired):
+    runs = ratio_runs(np.random.default_rng(0), 300)
+    runs[0].params["seed"] = "0" if paired else "1"
+    table = frames_of(runs, ["graphwave", "louvain"])["ratios"]
     auto = table[table["entrant"] == "auto"]
     assert auto["domain"].tolist() == ["a", "b", "all"]
     assert auto["best_variant"].tolist()[:2] == ["auto (agent.n_step=true)", "auto"]
     assert auto["baseline"].tolist()[:2] == ["graphwave", "louvain (agent.n_step=true)"]
     assert auto["ratio"].tolist() == pytest.approx([0.25, 1, 0.5], rel=0.04)
+    assert auto["ratio_high"].iloc[0] / auto["ratio"].iloc[0] == pytest.approx(
+        1.025 if paired else 1.09, abs=0.015
+    )
 
 
 def test_ratio_intervals_cover(monkeypatch):
