@@ -90,6 +90,8 @@ def _partitions(found: Any, states: int) -> list[Any]:
         )
     if isinstance(found, Mapping):
         return [found]
+    if isinstance(found, Set) and not all(map(_is_collection, found)):
+        raise InputError("A set of states is no partition. If these are subgoals, return Subgoals(states).")
     items = [list(i) if _is_collection(i) and not hasattr(i, "__len__") else i for i in found]
     if not all(map(_is_collection, items)):
         return [items]
@@ -112,7 +114,7 @@ def _labels(partition: Any, level: str, graph: StateGraph) -> np.ndarray:
             f"{level} has {len(partition):,} labels for {graph.states:,} states. Give each state one label; "
             "or, if these are subgoals, return Subgoals(states)."
         )
-    labels = np.array([]) if any(map(_is_collection, list(partition[:1]))) else _array(partition)
+    labels = _array(partition)
     if labels.shape != (graph.states,) or labels.dtype.kind not in "biufU" or (labels != labels).any():
         raise InputError(f"{level} must have a number or a string as the label of every state.")
     return np.unique(labels, return_inverse=True)[1]

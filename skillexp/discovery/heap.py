@@ -1,4 +1,4 @@
-"""A compiled binary heap of the items 0 to n − 1, whose keys can change. Equal keys go by rank."""
+"""A compiled heap of the items 0 to n − 1, whose keys can change. Equal keys go by rank."""
 
 from typing import NamedTuple
 
@@ -6,48 +6,81 @@ import numpy as np
 
 from skillexp.compiled import hot
 
+# Four children lie together in memory, and halve the depth.
+CHILDREN = 4
+
 
 class Heap(NamedTuple):
-    item: np.ndarray  # int32 [n]: the least comes first
-    place: np.ndarray  # int32 [n]: an item's index in `item`
-    key: np.ndarray  # float64 [n], by item
-    rank: np.ndarray  # int32 [n], by item
+    """The first three are by place in the heap, where the least comes first."""
+
+    key: np.ndarray  # float64 [n]
+    rank: np.ndarray  # int32 [n]
+    item: np.ndarray  # int32 [n]
+    place: np.ndarray  # int32 [n], by item
 
 
-def new_heap(key: np.ndarray, rank: np.ndarray) -> Heap:
-    item = np.lexsort((rank, key)).astype(np.int32)
-    place = np.empty_like(item)
-    place[item] = np.arange(len(item))
-    return Heap(item, place, key, rank.astype(np.int32))
+def new_heap(key: np.ndarray, rng: np.random.Generator) -> Heap:
+    """The ranks are drawn."""
+    ranked = rng.permutation(len(key))
+    rank = np.argsort(key[ranked], kind="stable")
+    item, place = ranked[rank], np.empty(len(key), np.int32)
+    place[item] = np.arange(len(key))
+    return Heap(key[item], rank.astype(np.int32), item.astype(np.int32), place)
 
 
 @hot
-def _before(heap: Heap, a: int, b: int) -> bool:
-    return heap.key[a] < heap.key[b] or (heap.key[a] == heap.key[b] and heap.rank[a] < heap.rank[b])
+def _before(key: float, rank: int, other_key: float, other_rank: int) -> bool:
+    return key < other_key or (key == other_key and rank < other_rank)
 
 
 @hot
-def set_key(heap: Heap, item: int, key: float) -> None:
-    """Move an item to where its new key belongs. An infinite key stands for removal."""
-    heap.key[item] = key
+def _least_child(heap: Heap, place: int) -> int:
+    """Past the end if there is none."""
+    least = CHILDREN * place + 1
+    for child in range(least + 1, min(least + CHILDREN, len(heap.key))):
+        if _before(heap.key[child], heap.rank[child], heap.key[least], heap.rank[least]):
+            least = child
+    return least
+
+
+@hot
+def move(heap: Heap, item: int, key: float, rank: int) -> None:
+    """Put an item where its new key and rank belong."""
     place = np.int64(heap.place[item])
     while True:
-        other = (place - 1) // 2
-        if place == 0 or not _before(heap, item, heap.item[other]):
-            other = 2 * place + 1
-            if other + 1 < len(heap.item) and _before(heap, heap.item[other + 1], heap.item[other]):
-                other += 1
-            if other >= len(heap.item) or not _before(heap, heap.item[other], item):
-                return
-        moved = heap.item[other]
-        heap.item[place], heap.item[other] = moved, item
-        heap.place[moved], heap.place[item] = place, other
+        other = (place - 1) // CHILDREN
+        if place == 0 or not _before(key, rank, heap.key[other], heap.rank[other]):
+            other = _least_child(heap, place)
+            if other >= len(heap.key) or not _before(heap.key[other], heap.rank[other], key, rank):
+                break
+        heap.key[place], heap.rank[place], heap.item[place] = (
+            heap.key[other],
+            heap.rank[other],
+            heap.item[other],
+        )
+        heap.place[heap.item[place]] = place
         place = other
+    heap.key[place], heap.rank[place], heap.item[place], heap.place[item] = key, rank, item, place
 
 
 @hot
-def second_key(heap: Heap) -> float:
-    key = np.inf
-    for place in range(1, min(3, len(heap.item))):
-        key = min(key, heap.key[heap.item[place]])
-    return key
+def remove(heap: Heap, item: int) -> None:
+    """It stays, behind every item that has not been removed."""
+    move(heap, item, np.inf, 0)
+
+
+@hot
+def is_removed(heap: Heap, item: int) -> bool:
+    return heap.key[heap.place[item]] == np.inf
+
+
+@hot
+def rank_of(heap: Heap, item: int) -> int:
+    return heap.rank[heap.place[item]]
+
+
+@hot
+def second_place(heap: Heap) -> int:
+    """That of the second least item, or 0 if the least is the only one left."""
+    place = _least_child(heap, 0)
+    return place if place < len(heap.key) and heap.key[place] < np.inf else 0

@@ -30,6 +30,9 @@ class Members(NamedTuple):
     length: np.ndarray  # int64 [clusters]: items on grid 0
     seen: np.ndarray  # int32 [roles], all −1 between calls
     listed: np.ndarray  # int32 [2, roles]
+    # A role's summed distance to the cluster that it was last measured against, and which that was.
+    summed: np.ndarray  # float64 [grids, roles]
+    against: np.ndarray  # float64 [grids, roles]
 
 
 def new_members(patches: Patches) -> Members:
@@ -46,6 +49,8 @@ def new_members(patches: Patches) -> Members:
         np.ones(n, np.int64),
         np.full(len(patches.point), -1, np.int32),
         np.empty((2, len(patches.point)), np.int32),
+        np.empty((grids, len(patches.point))),
+        np.zeros((grids, len(patches.point))),
     )
 
 
@@ -61,23 +66,28 @@ def absorb(members: Members, cluster: int, other: int) -> None:
 
 @hot
 def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[float, float]:
-    """The mean distance over all pairs of states, and a bound on its error, which is at most `allowed`."""
+    """The mean distance over all pairs of states, and a bound on its error, which is at most `allowed`.
+
+    Calls in a row with the same `b` share their work.
+    """
     grid, error = 0, 0.0
     if members.length[a] * members.length[b] > FEW_DISTANCES:
         for coarse in range(1, len(members.role)):
             bound = members.offset[coarse, a] / members.size[a] + members.offset[coarse, b] / members.size[b]
             if bound <= allowed:
                 grid, error = coarse, bound
-    # The shorter list goes in the inner loop, where it stays in the processor's cache.
-    if members.length[a] < members.length[b]:
+    if members.length[b] > 4 * members.length[a]:  # The inner loop's points should stay in the cache.
         a, b = b, a
-    long, short = _list(members, grid, a, 0), _list(members, grid, b, 1)
+    outer, inner = _list(members, grid, a, 0), _list(members, grid, b, 1)
     role, weight, total = members.role[grid], members.weight[grid], 0.0
-    for i in members.listed[0, :long]:
-        row = 0.0
-        for j in members.listed[1, :short]:
-            row += weight[j] * distance(members.point, role[i], role[j])
-        total += weight[i] * row
+    version = members.size[b] * len(members.size) + b
+    for i in members.listed[0, :outer]:
+        if members.against[grid, role[i]] != version:
+            summed = 0.0
+            for j in members.listed[1, :inner]:
+                summed += weight[j] * distance(members.point, role[i], role[j])
+            members.summed[grid, role[i]], members.against[grid, role[i]] = summed, version
+        total += weight[i] * members.summed[grid, role[i]]
     return total / (members.size[a] * members.size[b]), error
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot
-from skillexp.discovery.heap import Heap, new_heap, second_key, set_key
+from skillexp.discovery.heap import Heap, is_removed, move, new_heap, rank_of, remove, second_place
 from skillexp.discovery.members import Members, absorb, distance, mean_distance, new_members
 from skillexp.discovery.patches import Patches
 
@@ -48,7 +48,7 @@ def new_merging(patches: Patches, linkage: str, rng: np.random.Generator) -> Mer
     after, first, shared = (np.full(n, -1, np.int32) for n in (len(cluster), clusters, clusters))
     pairs = Pairs(cluster, after, first, apart, np.zeros(len(apart)), shared)
     _link_sides(pairs)
-    heap = new_heap(np.rint(apart / TIE), rng.permutation(len(apart)))
+    heap = new_heap(np.rint(apart / TIE), rng)
     return Merging(LINKAGES[linkage], pairs, heap, new_members(patches), centroid)
 
 
@@ -61,26 +61,33 @@ def _link_sides(pairs: Pairs) -> None:
 @hot
 def merge_next(state: Merging, merged: np.ndarray) -> None:
     """Fill `merged` with the pairs that merge next. That many merges must be possible."""
-    pairs, heap, size = state.pairs, state.heap, state.members.size
-    done = 0
-    while done < len(merged):
-        pair = heap.item[0]
+    pairs, size = state.pairs, state.members.size
+    for index in range(len(merged)):
+        pair = merged[index] = _nearest(state)
         a, b = pairs.cluster[2 * pair], pairs.cluster[2 * pair + 1]
-        most = np.rint((pairs.distance[pair] + pairs.error[pair]) / TIE)
-        if most == heap.key[pair] or most < second_key(heap):
-            set_key(heap, pair, np.inf)
-            _merge(state, a if size[a] >= size[b] else b, b if size[a] >= size[b] else a)
-            merged[done] = pair
-            done += 1
-        else:
-            apart, error = mean_distance(state.members, a, b, pairs.error[pair] / 4)
-            _update(state, pair, apart, error)
+        remove(state.heap, pair)
+        _merge(state, a if size[a] >= size[b] else b, b if size[a] >= size[b] else a)
 
 
 @hot
-def _update(state: Merging, pair: int, apart: float, error: float) -> None:
+def _nearest(state: Merging) -> int:
+    """While the first two pairs could be in either order, narrow the wider of their bounds."""
+    pairs, heap = state.pairs, state.heap
+    while True:
+        first, second = heap.item[0], second_place(heap)
+        most = np.rint((pairs.distance[first] + pairs.error[first]) / TIE)
+        if second == 0 or most == heap.key[0] or most < heap.key[second]:
+            return first
+        pair = heap.item[second] if pairs.error[heap.item[second]] > pairs.error[first] else first
+        a, b = pairs.cluster[2 * pair], pairs.cluster[2 * pair + 1]
+        apart, error = mean_distance(state.members, a, b, pairs.error[pair] / 4)
+        _update(state, pair, apart, error, rank_of(heap, pair))
+
+
+@hot
+def _update(state: Merging, pair: int, apart: float, error: float, rank: int) -> None:
     state.pairs.distance[pair], state.pairs.error[pair] = apart, error
-    set_key(state.heap, pair, np.rint((apart - error) / TIE))
+    move(state.heap, pair, np.rint((apart - error) / TIE), rank)
 
 
 @hot
@@ -93,7 +100,7 @@ def _merge(state: Merging, large: int, small: int) -> None:
             state.centroid[large, i] += share * (state.centroid[small, i] - state.centroid[large, i])
     side = pairs.first[small]
     while side >= 0:
-        if heap.key[side // 2] < np.inf:
+        if not is_removed(heap, side // 2):
             pairs.shared[pairs.cluster[side ^ 1]] = side // 2
         side = pairs.after[side]
     live = -1
@@ -101,7 +108,7 @@ def _merge(state: Merging, large: int, small: int) -> None:
         side = pairs.first[cluster]
         while side >= 0:
             following = pairs.after[side]
-            if heap.key[side // 2] < np.inf:
+            if not is_removed(heap, side // 2):
                 _renew(state, side, large, small)
                 pairs.cluster[side], pairs.after[side] = large, live
                 live = side
@@ -117,15 +124,15 @@ def _renew(state: Merging, side: int, large: int, small: int) -> None:
     pair, own, neighbour = side // 2, pairs.cluster[side], pairs.cluster[side ^ 1]
     other, twin = large + small - own, pairs.shared[neighbour]
     pairs.shared[neighbour] = -1
-    apart, error = pairs.distance[pair], pairs.error[pair]
+    apart, error, rank = pairs.distance[pair], pairs.error[pair], rank_of(heap, pair)
     if twin >= 0 and twin != pair:
         added, added_error = pairs.distance[twin], pairs.error[twin]
-        set_key(heap, twin, np.inf)
-        heap.rank[pair] = min(heap.rank[pair], heap.rank[twin])
+        rank = min(rank, rank_of(heap, twin))
+        remove(heap, twin)
     elif state.linkage == AVERAGE:
         # Precision is worth keeping up where that costs far less than regaining it.
-        allowed = error if 8 * size[other] < size[own] else np.inf
-        added, added_error = mean_distance(state.members, other, neighbour, allowed)
+        allowed = 3 * error if 8 * size[other] < size[own] else np.inf
+        added, added_error = mean_distance(state.members, neighbour, other, allowed)
     else:
         added, added_error = apart, error
     total = size[large] + size[small]
@@ -134,4 +141,4 @@ def _renew(state: Merging, side: int, large: int, small: int) -> None:
     else:
         apart += size[other] / total * (added - apart)
         error += size[other] / total * (added_error - error)
-    _update(state, pair, apart, error)
+    _update(state, pair, apart, error, rank)

@@ -13,6 +13,9 @@ from community import community_louvain
 from community.community_status import Status
 from scipy import sparse
 
+# Rounding can keep tied nodes moving for ever, so this many passes in a row without a gain are the last.
+IDLE_PASSES = 3
+
 _move_nodes = vars(community_louvain)["__one_level"]
 
 
@@ -41,12 +44,14 @@ def louvain_levels(network: Network, resolution: float, seed: int) -> Iterator[n
 
 
 def _settled(network: Network, resolution: float, order: random.Random) -> list[int]:
-    """Each node's cluster once no move gains anything. Rounding can keep tied nodes moving, for no gain."""
+    """Each node's cluster once none moves."""
     status = _singletons(network)
-    best = -np.inf
-    while status.total_weight and (quality := _quality(status, resolution)) > best:
-        best = quality
+    best, idle, before = -np.inf, 0, None
+    while status.total_weight and status.node2com != before and idle < IDLE_PASSES:
+        before = dict(status.node2com)
         _move_nodes(network, status, "weight", resolution, order)
+        quality = _quality(status, resolution)
+        best, idle = (quality, 0) if quality > best else (best, idle + 1)
     numbers: dict[int, int] = {}
     return [numbers.setdefault(cluster, len(numbers)) for cluster in status.node2com.values()]
 

@@ -1,0 +1,76 @@
+from dataclasses import replace
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from skillexp import domains
+from skillexp.discovery import file, louvain
+from skillexp.discovery.hierarchy_file import write_hierarchy
+from skillexp.errors import InputError
+from skillexp.settings import Louvain
+from tests.discovery.helpers import graph_of, rng
+
+
+def read(text):
+    Path("h.csv").write_bytes(text.encode())
+    return file(graph_of(nx.path_graph(4)), rng(), "h.csv").labels.tolist()
+
+
+def test_round_trip():
+    graph = domains.hanoi().graph
+    written = louvain(graph, rng())
+    write_hierarchy("h.csv", written, graph.names)
+    assert Path("h.csv").read_text().splitlines()[:2] == ["state,level_1,level_2", "AAAA,0,0"]
+    np.testing.assert_array_equal(file(graph, rng(), "h.csv").labels, written.labels)
+
+
+def test_awkward_names_stay_text():
+    graph = replace(graph_of(nx.path_graph(4)), names=["=1+1", 'a,"b"', "007", " é "])
+    written = louvain(graph, rng(), Louvain(1.0))
+    write_hierarchy("h.csv", written, graph.names)
+    assert "\n=" not in Path("h.csv").read_text(encoding="utf-8")
+    assert file(graph, rng(), "h.csv").labels.tolist() == [[0, 0, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "state,level_1,level_2\ns3,7,b\ns0,90,a\ns2,7,b\ns1,-1,a\n",
+        "\ufeffRooms\r\n\r\nLevel 10;Note;State;Level 2\r\na;;s0;x\r\na;door;s1;y\r\n\r\nb;;s2;z\r\nb;; s3;z \r\n",
+        ",state,level0,level1\n0,s0,0,0\n1,s1,1,0\n2,s2,2,1\n3,s3,2,1",
+    ],
+)
+def test_other_tools_files(text):
+    assert read(text) == [[0, 1, 2, 2], [0, 0, 1, 1]]
+
+
+def test_a_changed_file_is_read_again():
+    graph = graph_of(nx.path_graph(2))
+    for label in (0, 1):
+        Path("h.csv").write_text(f"state,level_1\ns0,0\ns1,{label}\n")
+        assert file(graph, rng(), "h.csv").cluster_counts == [label + 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("node,level_1\ns0,0", "no column state"),
+        ("state,cluster\ns0,0", "no column level_1"),
+        ("state,level_1\ns0,0\nr1c1,0", "line 3: the domain has no state 'r1c1'"),
+        ("state,level_1\ns0,0\ns0,1", "line 3: s0 is also on line 2"),
+        ("state,level_1\ns0,0\ns1,0", "leaves out 2 of the 4 states, such as s2"),
+        ("state,level_1\ns0,0\ns1,0\ns2,\ns3,1", "line 4: level_1 is empty"),
+        ("state,level_1\ns0,0\ns1,1\ns2,1\ns3,0", "h.csv: .*not connected.*s0 and s3"),
+        ("state,level_1,level_2\ns0,0,0\ns1,0,1\ns2,1,2\ns3,1,2", "finest level first"),
+    ],
+)
+def test_errors(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_missing_file():
+    with pytest.raises(InputError, match="Cannot read nowhere"):
+        file(graph_of(nx.path_graph(2)), rng(), "nowhere.csv")

@@ -1,0 +1,114 @@
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.stats import ortho_group
+from threadpoolctl import threadpool_limits
+
+from skillexp import domains
+from skillexp.discovery import covering, eigenoptions
+from skillexp.discovery.spectrum import Eigenspace, draw_vectors, lowest_eigenspaces
+from skillexp.errors import InputError
+from tests.discovery.helpers import graph_of, rng
+
+
+@pytest.fixture(autouse=True)
+def one_blas_thread():
+    """On matrices this small, more threads mostly wait for each other."""
+    with threadpool_limits(1):
+        yield
+
+
+GRAPHS = {
+    "small": lambda: domains.four_rooms().graph,
+    "repeated eigenvalues": lambda: domains.empty_room(20, 20).graph,
+    "fractal": lambda: domains.hanoi(6).graph,
+    "disconnected": lambda: domains.taxi().graph,
+    "star": lambda: graph_of(nx.star_graph(400)),
+    "equal components": lambda: graph_of(nx.disjoint_union_all([nx.path_graph(30)] * 12)),
+}
+
+
+def heights(rewards, states):
+    """The eigenvector behind each reward function, less its first entry."""
+    return np.array([function(np.zeros(states, int), np.arange(states)) for function in rewards.functions])
+
+
+@pytest.mark.parametrize("kind", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("name", GRAPHS)
+def test_eigenspaces_match_a_dense_solver(name, kind):
+    graph = GRAPHS[name]()
+    matrix = nx.normalized_laplacian_matrix if kind == "normalized" else nx.laplacian_matrix
+    laplacian = matrix(graph.to_networkx()).toarray()
+    expected = np.linalg.eigvalsh(laplacian)
+    spaces = lowest_eigenspaces(graph.adjacency, kind, 15)
+    values = np.concatenate([[space.value] * space.basis.shape[1] for space in spaces])
+    np.testing.assert_allclose(values[:15], expected[expected > 1e-9][:15], rtol=1e-9)
+    basis = np.hstack([space.basis for space in spaces])
+    np.testing.assert_allclose(laplacian @ basis, basis * values, atol=1e-9)
+    np.testing.assert_allclose(basis.T @ basis, np.eye(len(values)), atol=1e-9)
+
+
+def test_lambda_2_of_a_graph_that_cannot_be_factorised():
+    cube = nx.to_scipy_sparse_array(nx.hypercube_graph(13), dtype=float)
+    assert lowest_eigenspaces(cube, "combinatorial", 1)[0].value == pytest.approx(2)
+
+
+def test_drawn_vectors_do_not_depend_on_the_solvers_basis():
+    basis = ortho_group.rvs(30, random_state=0)[:, :3]
+    drawn = [
+        draw_vectors(Eigenspace(1.0, other), 2, rng())
+        for other in (basis, -basis, basis @ ortho_group.rvs(3, random_state=1))
+    ]
+    np.testing.assert_array_equal(drawn[0], drawn[1])
+    np.testing.assert_array_equal(drawn[0], drawn[2])
+
+
+@pytest.mark.parametrize("name", ["repeated eigenvalues", "star"])
+def test_a_seed_repeats_with_any_number_of_blas_threads(name):
+    found = []
+    for threads in (1, 2):
+        graph = GRAPHS[name]()
+        with threadpool_limits(threads):
+            found.append((heights(eigenoptions(graph, rng()), graph.states), covering(graph, rng()).states))
+    np.testing.assert_equal(*found)
+
+
+def test_eigenoptions_climb_both_ways_along_the_16_lowest_eigenvectors():
+    graph = domains.four_rooms().graph
+    found = eigenoptions(graph, rng())
+    assert (len(found.functions), found.gamma, found.exploration_only) == (32, 0.9, True)
+    vectors = np.linalg.eigh(nx.normalized_laplacian_matrix(graph.to_networkx()).toarray())[1].T[:16]
+    up, down = heights(found, graph.states).reshape(16, 2, -1).transpose(1, 0, 2)
+    np.testing.assert_array_equal(up, -down)
+    expected = vectors - vectors[:, :1]
+    np.testing.assert_allclose(up * np.sign((up * expected).sum(axis=1))[:, None], expected, atol=1e-9)
+
+
+def test_eigenoptions_of_a_tiny_graph_use_all_its_eigenvectors():
+    assert len(eigenoptions(graph_of(nx.path_graph(3)), rng()).functions) == 6
+
+
+def test_covering_joins_the_extremes_of_each_fiedler_vector_in_turn():
+    graph = domains.four_rooms().graph
+    found, network = covering(graph, rng()), graph.to_networkx()
+    pairs = found.states.reshape(8, 2)
+    assert np.concatenate(found.starts).tolist() == pairs[:, ::-1].ravel().tolist()
+    for pair in pairs:
+        fiedler = np.linalg.eigh(nx.laplacian_matrix(network).toarray())[1][:, 1]
+        np.testing.assert_allclose(np.sort(fiedler[pair]), [fiedler.min(), fiedler.max()], atol=1e-9)
+        network.add_edge(*pair)
+
+
+def test_covering_never_joins_components():
+    pairs = covering(GRAPHS["equal components"](), rng()).states.reshape(8, 2)
+    assert (pairs % 30 == [0, 29]).all()
+    assert (pairs[:, 1] - pairs[:, 0] == 29).all()
+
+
+@pytest.mark.parametrize(
+    ("method", "key", "value"),
+    [(covering, "pairs", 0), (eigenoptions, "vectors", 1.5), (eigenoptions, "gamma", 1)],
+)
+def test_bad_settings_are_refused_before_the_graph_is_touched(method, key, value):
+    with pytest.raises(InputError, match=f"method.{key} must be"):
+        method(None, None, **{key: value})
