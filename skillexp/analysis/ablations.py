@@ -10,10 +10,10 @@ from skillexp.analysis.baselines import nearest
 from skillexp.analysis.configurations import (
     Configuration,
     problem_part,
-    variant_part,
     without_schedule,
 )
 from skillexp.analysis.names import (
+    PROBLEM_GROUPS,
     Settings,
     departures,
     frozen,
@@ -21,7 +21,6 @@ from skillexp.analysis.names import (
     grouped,
     is_number,
     problem_names,
-    variant_names,
     varying,
     without,
 )
@@ -32,14 +31,10 @@ Group = tuple[Settings, list[Configuration]]  # the settings that they share, an
 
 
 class Sweep(NamedTuple):
-    """Configurations that differ only in the ablated settings, and their names without those."""
+    """Configurations that differ only in the ablated settings, and their problem's name without those."""
 
     problem: str
-    variant: str
     points: list[Configuration]
-
-    def values(self, key: str) -> list[float]:
-        return sorted({c.settings[key] for c in self.points})
 
 
 def ablations(configurations: Sequence[Configuration]) -> Iterator[tuple[tuple[str, ...], list[Sweep]]]:
@@ -64,9 +59,11 @@ def _sweeps(configurations: Sequence[Configuration], keys: tuple[str, ...]) -> l
     if any(group_of(key) == "domain" for key in keys):
         groups = _join_schedules(groups, keys)
     groups = [(rest, points) for rest, points in groups if _is_grid(points, keys)]
-    problems = problem_names([problem_part(rest) for rest, _ in groups])
-    variants = variant_names([variant_part(rest) for rest, _ in groups])
-    return list(map(Sweep, problems, variants, (points for _, points in groups)))
+    if any(group_of(key) in PROBLEM_GROUPS for key in keys):
+        problems = problem_names([problem_part(rest) for rest, _ in groups])
+    else:
+        problems = [points[0].problem for _, points in groups]
+    return list(map(Sweep, problems, (points for _, points in groups)))
 
 
 def _all_else_equal(
@@ -107,9 +104,10 @@ def references(sweeps: Sequence[Sweep], key: str, problem: Sequence[Configuratio
     return [c for c in problem if c in chosen]
 
 
-def regret_grid(sweep: Sweep, x_key: str, y_key: str) -> np.ndarray:
-    x, y = sweep.values(x_key), sweep.values(y_key)
+def regret_grid(sweep: Sweep, x_key: str, y_key: str) -> tuple[list[float], list[float], np.ndarray]:
+    """The values of each key, and the mean regret [y, x]."""
+    x, y = (sorted({c.settings[key] for c in sweep.points}) for key in (x_key, y_key))
     grid = np.full((len(y), len(x)), np.nan)
     for c in sweep.points:
         grid[y.index(c.settings[y_key]), x.index(c.settings[x_key])] = c.regret.mean()
-    return grid
+    return x, y, grid

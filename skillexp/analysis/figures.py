@@ -1,9 +1,8 @@
 """The figures of an analysis. Each keeps to what a reader can take in, and says what it leaves out."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import zip_longest
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,16 +23,25 @@ from skillexp.analysis.names import (
     variant_names,
     without,
 )
+from skillexp.analysis.selection import (
+    MOST_LINES,
+    MOST_PANELS,
+    MOST_VARIANTS,
+    for_one_legend,
+    left_out,
+    some_problems,
+    some_variants,
+    spread,
+)
+from skillexp.analysis.tables import with_interval
 from skillexp.mdp.domain import Layout
 from skillexp.plots import charts, curves
 from skillexp.scores import standard_error
 
-MOST_PANELS = 16
-MOST_LINES = 20
-MOST_VARIANTS = 4  # of one method, once some must be left out
 MOST_ROWS = 30
 MOST_MAPS = 6  # side by side
-T = TypeVar("T")
+Names = dict[Configuration, str]  # of each one's variant, without the ablated settings
+Drawn = tuple[str, Figure, list[Configuration]]  # the last three fields of a Picture
 
 
 class Picture(NamedTuple):
@@ -44,46 +52,8 @@ class Picture(NamedTuple):
     shown: Sequence[Configuration]
 
 
-def spread(items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: int | None = None) -> list[T]:
-    """At most `most` items, taken from each kind in turn, in their own order. Results play no part."""
-    kinds = [
-        indices[:most_alike] for indices in grouped(range(len(items)), lambda i: kind(items[i])).values()
-    ]
-    turns = [index for turn in zip_longest(*kinds) for index in turn if index is not None]
-    return [items[index] for index in sorted(turns[:most])]
-
-
-def _legible(
-    problem: Sequence[Configuration], most: int, most_alike: int | None = None
-) -> list[Configuration]:
-    """All of a few configurations; of many, each method's variants nearest the defaults."""
-    ranked = sorted(problem, key=lambda c: departures(c.settings))
-    chosen = set(spread(ranked, lambda c: c.method, most, most_alike))
-    return [c for c in problem if c in chosen]
-
-
-def _one_legend(problems: Sequence[Sequence[Configuration]]) -> list[list[Configuration]]:
-    """Every curve if a legend can hold them all. If not, few enough variants of each method to read well."""
-    for most_alike in (None, *range(MOST_VARIANTS, 0, -1)):
-        chosen = [
-            _legible(problem, MOST_LINES if most_alike else len(problem), most_alike) for problem in problems
-        ]
-        if len({c.variant for problem in chosen for c in problem}) <= (
-            MOST_LINES // 2 if most_alike else MOST_LINES
-        ):
-            break
-    return chosen
-
-
-def _left_out(shown: int, total: int, things: str) -> str:
-    return f"{shown:,} of {total:,} {things} are shown; filter chooses others." if shown < total else ""
-
-
 def curves_picture(configurations: Sequence[Configuration]) -> Picture:
-    problems = spread(
-        list(by_problem(configurations).values()), lambda p: p[0].settings["domain"], MOST_PANELS
-    )
-    problems = _one_legend(problems)
+    problems = for_one_legend(some_problems(configurations))
     panels = [
         curves.Panel(
             problem[0].problem,
@@ -93,36 +63,38 @@ def curves_picture(configurations: Sequence[Configuration]) -> Picture:
         for problem in problems
     ]
     shown = [c for problem in problems for c in problem]
-    figure = curves.draw_curves(panels, _left_out(len(shown), len(configurations), "configurations"))
+    figure = curves.draw_curves(panels, left_out(len(shown), len(configurations), "configurations"))
     caption = "The greedy policy's return: the mean over trials, with a band of one standard error."
     return Picture("learning_curves", "Learning curves", caption, figure, shown)
 
 
 def ablation_pictures(configurations: Sequence[Configuration]) -> Iterator[Picture]:
-    problems = by_problem(configurations)
     for keys, sweeps in ablations(configurations):
-        name, title = "ablation_" + "_by_".join(keys), "Regret against " + " and ".join(keys)
-        drawn = _lines(keys[0], sweeps, problems) if len(keys) == 1 else _heat_maps(keys[0], keys[1], sweeps)
-        yield Picture(re.sub(r"\W", "_", name), title, *drawn)
+        rests = [without(variant_part(c.settings), *keys) for c in configurations]
+        names = dict(zip(configurations, variant_names(rests), strict=True))
+        drawn = (
+            _lines(keys[0], sweeps, names) if len(keys) == 1 else _heat_maps(keys[0], keys[1], sweeps, names)
+        )
+        name = re.sub(r"\W", "_", "ablation_" + "_by_".join(keys))
+        yield Picture(name, "Regret against " + " and ".join(keys), *drawn)
 
 
-def _lines(
-    key: str, sweeps: list[Sweep], problems: dict[str, list[Configuration]]
-) -> tuple[str, Figure, list[Configuration]]:
+def _lines(key: str, sweeps: list[Sweep], names: Names) -> Drawn:
+    problems = by_problem(list(names))
     lines: list[tuple[str, list[Configuration], str | None]] = []  # panel, points, and the key along x
     for title, own in list(grouped(sweeps, lambda sweep: sweep.problem).items())[:MOST_PANELS]:
         own.sort(key=lambda sweep: departures(without(sweep.points[0].settings, key)))
         own = spread(own, lambda sweep: sweep.points[0].method, MOST_LINES, MOST_VARIANTS)
         beside = [] if group_of(key) in PROBLEM_GROUPS else problems[own[0].points[0].problem]
         lines += [(title, sweep.points, key) for sweep in own]
-        lines += [(title, [c], None) for c in _legible(references(own, key, beside), MOST_LINES // 2)]
-    names = variant_names([without(variant_part(points[0].settings), key) for _, points, _ in lines])
+        lines += [(title, [c], None) for c in some_variants(references(own, key, beside), MOST_LINES // 2)]
     panels: dict[str, list[curves.Line]] = {}
-    for name, (title, points, x_key) in zip(names, lines, strict=True):
+    for title, points, x_key in lines:
+        name = names[points[0]]
         if x_key is None and key in points[0].settings:
             name += ", " + spell(key, points[0].settings[key])
         panels.setdefault(title, []).append(_line(name, points, x_key))
-    note = _left_out(sum(x_key is not None for *_, x_key in lines), len(sweeps), "lines")
+    note = left_out(sum(x_key is not None for *_, x_key in lines), len(sweeps), "lines")
     figure = curves.draw_ablation(key, [curves.Panel(*panel) for panel in panels.items()], note)
     caption = "The mean over trials ± one standard error. Horizontal lines have no number for this setting."
     return caption, figure, [c for _, points, _ in lines for c in points]
@@ -135,24 +107,20 @@ def _line(name: str, points: list[Configuration], key: str | None) -> curves.Lin
     return curves.Line(name, points[0].method, x, mean, error)
 
 
-def _heat_maps(x_key: str, y_key: str, sweeps: list[Sweep]) -> tuple[str, Figure, list[Configuration]]:
-    chosen = spread(sweeps, lambda sweep: (sweep.problem, sweep.points[0].method), MOST_PANELS // 2)
+def _heat_maps(x_key: str, y_key: str, sweeps: list[Sweep], names: Names) -> Drawn:
+    chosen = spread(sweeps, lambda sweep: (sweep.problem, sweep.points[0].method), MOST_PANELS)
     maps = [
-        charts.HeatMap(
-            f"{s.problem}: {s.variant}", s.values(x_key), s.values(y_key), regret_grid(s, x_key, y_key)
-        )
-        for s in chosen
+        charts.HeatMap(f"{s.problem}: {names[s.points[0]]}", *regret_grid(s, x_key, y_key)) for s in chosen
     ]
-    figure = charts.draw_heat_maps(x_key, y_key, maps, _left_out(len(chosen), len(sweeps), "heat maps"))
+    figure = charts.draw_heat_maps(x_key, y_key, maps, left_out(len(chosen), len(sweeps), "heat maps"))
     return "The mean over trials. Grey was not run.", figure, [c for sweep in chosen for c in sweep.points]
 
 
 def goal_pictures(
     configurations: Sequence[Configuration], baselines: Sequence[Baseline]
 ) -> Iterator[Picture]:
-    problems = list(by_problem([c for c in configurations if goals.can_map(c)]).values())
-    for index, problem in enumerate(spread(problems, lambda p: p[0].settings["domain"], MOST_PANELS), 1):
-        shown, arrays = _legible(problem, MOST_MAPS), problem[0].arrays
+    for index, problem in enumerate(some_problems([c for c in configurations if goals.can_map(c)]), 1):
+        shown, arrays = some_variants(problem, MOST_MAPS), problem[0].arrays
         differences = {
             one.variant: (baseline.variant, goals.difference_by_goal(one, baseline))
             for one, baseline in pairs(problem, baselines[:1])
@@ -160,7 +128,7 @@ def goal_pictures(
         }
         shown.sort(key=lambda c: c.variant in differences)  # the baseline first
         regrets = {c.variant: goals.by_goal(c, c.regret) for c in shown}
-        note = f"{problem[0].problem}. {_left_out(len(shown), len(problem), 'variants')}".strip(". ")
+        note = f"{problem[0].problem}. {left_out(len(shown), len(problem), 'variants')}".strip(". ")
         figure = charts.draw_goal_maps(
             Layout(arrays["positions"], bool(arrays["cells"])), regrets, differences, note
         )
@@ -192,31 +160,33 @@ def ratio_pictures(
     for task, rows in ratios.dropna(subset="ratio").groupby("task") if len(ratios) else []:
         rows = rows.sort_values("problem", key=lambda names: names != ALL_DOMAINS, kind="stable")
         problems, entrants = rows["problem"].replace(ALL_DOMAINS, "geometric mean"), rows["entrant"]
+        problems = problems.str.replace(rf" \(task={task}\)|, task={task}|task={task}, ", "", regex=True)
+        title = f"{label}, task={task}"
         by_entrant = entrants.nunique() <= min(4, problems.nunique()) or problems.nunique() > MOST_PANELS
         rows = (
             rows.assign(row=problems, panel=entrants)
             if by_entrant
             else rows.assign(row=entrants, panel=problems)
         )
-        figure = _intervals(rows, "ratio", label, ratio=True)
+        figure = _intervals(rows, "ratio", title, ratio=True)
         caption = (
             "Each side has its best variant on each domain, and lower is better. Bars are 95% intervals."
         )
         shown = [c for c in configurations if c.settings["task"] == task]
-        yield Picture(f"ratios_{task}", f"{label}, task={task}", caption, figure, shown)
+        yield Picture(f"ratios_{task}", title, caption, figure, shown)
 
 
 def _intervals(table: pd.DataFrame, value: str, label: str, ratio: bool) -> Figure:
     """The table's `value` and its interval, placed by its columns `panel` and `row`."""
-    names = table.drop_duplicates("row")[["row", "method"]].to_numpy().tolist()
-    kept = [row for row, _ in spread(names, lambda name: name[1], MOST_ROWS)]
+    names = table.drop_duplicates("row")[["row", "domain", "method"]].to_numpy().tolist()
+    kept = [row for row, *_ in spread(names, lambda name: tuple(name[1:]), MOST_ROWS)]
     rows = table[table["row"].isin(kept) & table["panel"].isin(table["panel"].unique()[:MOST_PANELS])]
     columns = ["row", "method", value, f"{value}_low", f"{value}_high"]
     panels = {
         str(title): [charts.Interval(*row) for row in own[columns].itertuples(index=False)]
         for title, own in rows.groupby("panel", sort=False)
     }
-    return charts.draw_intervals(panels, label, ratio, _left_out(len(rows), len(table), "rows"))
+    return charts.draw_intervals(panels, label, ratio, left_out(len(rows), len(table), "rows"))
 
 
 def graph_pictures(
@@ -224,18 +194,10 @@ def graph_pictures(
 ) -> Iterator[Picture]:
     if len(correlations):
         rows = list(correlations.itertuples())[:MOST_PANELS]
-        figure = charts.draw_scatter(
-            {row.measure.removeprefix(PREFIX): graphs[row.measure].to_numpy() for row in rows},
-            [
-                f"ρ = {row.correlation:.2f} [{row.correlation_low:.2f}, {row.correlation_high:.2f}]".replace(
-                    "-", "−"
-                )
-                for row in rows
-            ],
-            graphs["regret_difference"].to_numpy(),
-            graphs["domain"].to_numpy(),
-            "Regret, graphwave − louvain",
-        )
+        measures = {row.measure.removeprefix(PREFIX): graphs[row.measure].to_numpy() for row in rows}
+        titles = ["ρ = " + text for text in with_interval(correlations[:MOST_PANELS], "correlation")]
+        differences, families = graphs["regret_difference"].to_numpy(), graphs["domain"].to_numpy()
+        figure = charts.draw_scatter(measures, titles, differences, families, "Regret, graphwave − louvain")
         caption = (
             "A point is a domain; below the line GraphWave wins. ρ is Spearman's, with its 95% interval."
         )

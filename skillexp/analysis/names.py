@@ -117,13 +117,13 @@ def _is_news(settings: Settings, key: str, tried: Sequence[str]) -> bool:
 
 def problem_names(problems: Sequence[Settings]) -> list[str]:
     """A different name for each different problem. A schedule that follows from the domain goes unsaid."""
-    task = ["task"] if len({settings.get("task") for settings in problems}) > 1 else []
+    task = ["task"] if any(settings["task"] != "default" for settings in problems) else []
     names: dict[Frozen, str] = {}
     for domain, family in grouped(problems, lambda settings: settings["domain"]).items():
         own = ["domain.id", "domain.path"]
         own += [k for k in varying(family, True) if group_of(k) == "domain" and k not in own]
-        own = [key for key in own if key != "domain.sha256"] + task
+        own = [key for key in own if key != "domain.sha256"]
         for alike in grouped(family, partial(name, domain, keys=own)).values():
-            rest = [key for key in varying(alike, True) if key not in own]
-            names |= {frozen(settings): name(domain, settings, own + rest) for settings in alike}
+            rest = [key for key in varying(alike, True) if key not in own + task]
+            names |= {frozen(settings): name(domain, settings, own + task + rest) for settings in alike}
     return [names[frozen(settings)] for settings in problems]

@@ -1,7 +1,6 @@
 """A whole analysis: from a store's runs to a folder of tables and figures."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from skillexp.analysis.frames import TABLES, Frames
 from skillexp.analysis.names import frozen, grouped, spell, varying
 from skillexp.analysis.page import render_page
 from skillexp.analysis.pooling import pool_runs
+from skillexp.analysis.selection import spread
 from skillexp.analysis.tables import Table, text_tables
 from skillexp.csv_files import write_csv
 from skillexp.progress import progress_bar
@@ -65,7 +65,7 @@ def write_report(
             shared=_shared_settings(configurations),
             tables=tables,
             pictures=_save(list(_pictures(frames)), draft),
-            hierarchies=list(islice(_hierarchies(configurations), MOST_HIERARCHIES)),
+            hierarchies=_hierarchies(configurations),
         )
         (draft / "report.html").write_text(page, "utf-8")
         files = sorted(path.name for path in draft.iterdir())
@@ -125,8 +125,8 @@ def _save(pictures: Sequence[figures.Picture], folder: Path) -> list[tuple[figur
     return [(picture, (folder / f"{picture.name}.png").read_bytes()) for picture in pictures]
 
 
-def _hierarchies(configurations: Sequence[Configuration]) -> Iterator[tuple[Configuration, bytes]]:
-    """One picture for each distinct hierarchy; of many, some for every domain and method."""
+def _hierarchies(configurations: Sequence[Configuration]) -> list[tuple[Configuration, bytes]]:
+    """One picture for each distinct hierarchy; of many, some of every domain."""
 
     def discovery(c: Configuration) -> frozenset[tuple[str, object]]:
         return frozen(
@@ -134,6 +134,6 @@ def _hierarchies(configurations: Sequence[Configuration]) -> Iterator[tuple[Conf
         )
 
     distinct = [same[0] for same in grouped(configurations, discovery).values()]
-    for c in figures.spread(distinct, lambda c: (c.settings["domain"], c.method), 2 * MOST_HIERARCHIES):
-        if png := c.runs[0].artifact("hierarchy.png"):
-            yield c, png
+    some = spread(distinct, lambda c: (c.settings["domain"], c.method), 5 * MOST_HIERARCHIES)
+    drawn = [(c, png) for c in some if (png := c.runs[0].artifact("hierarchy.png"))]
+    return spread(drawn, lambda pair: pair[0].settings["domain"], MOST_HIERARCHIES)

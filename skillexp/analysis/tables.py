@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from skillexp.analysis.differences import ALL_DOMAINS
@@ -43,21 +44,23 @@ def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[Table]:
             yield write(frame)
 
 
-def _fixed(values: pd.Series, digits: int = 0) -> list[str]:
-    return [NOTHING if pd.isna(v) else f"{v:z,.{digits}f}".replace("-", "−") for v in values]
+def _fixed(values: pd.Series, digits: int | pd.Series = 0) -> list[str]:
+    cells = zip(values, np.broadcast_to(digits, len(values)), strict=True)
+    return [NOTHING if pd.isna(v) else f"{v:z,.{places}f}".replace("-", "−") for v, places in cells]
 
 
-def _digits(values: pd.Series) -> int:
-    largest = values.abs().max()
-    return 3 if largest < 1.5 else 2 if largest < 100 else 1
+def _digits(frame: pd.DataFrame, *keys: str) -> pd.Series:
+    """Enough for three figures of each problem's largest value, since domains' returns differ in scale."""
+    largest = frame[list(keys)].abs().max(axis=1).groupby(frame["problem"]).transform("max")
+    return np.clip(2 - np.floor(np.log10(largest.replace(0, 1))), 1, 8).astype(int)
 
 
-def _with_error(frame: pd.DataFrame, name: str) -> list[str]:
-    value, error = (_fixed(frame[key], _digits(frame[name])) for key in (name, f"{name}_se"))
+def _with_error(frame: pd.DataFrame, name: str, digits: int | pd.Series) -> list[str]:
+    value, error = (_fixed(frame[key], digits) for key in (name, f"{name}_se"))
     return [v if e == NOTHING else f"{v} ± {e}" for v, e in zip(value, error, strict=True)]
 
 
-def _with_interval(frame: pd.DataFrame, name: str, digits: int = 2) -> list[str]:
+def with_interval(frame: pd.DataFrame, name: str, digits: int | pd.Series = 2) -> list[str]:
     columns = (_fixed(frame[name + suffix], digits) for suffix in ("", "_low", "_high"))
     return [v if low == NOTHING else f"{v} [{low}, {high}]" for v, low, high in zip(*columns, strict=True)]
 
@@ -72,11 +75,12 @@ def _names(frame: pd.DataFrame, **headings: str) -> dict[str, list[str]]:
 
 
 def _summary(frame: pd.DataFrame) -> Table:
+    digits = _digits(frame, "mean_return", "optimal_return")
     numbers = {
         "Trials": _fixed(frame["trials"]),
-        "Mean return": _with_error(frame, "mean_return"),
-        "Final return": _with_error(frame, "final_return"),
-        "Regret": _with_error(frame, "regret"),
+        "Mean return": _with_error(frame, "mean_return", digits),
+        "Final return": _with_error(frame, "final_return", digits),
+        "Regret": _with_error(frame, "regret", 3),
         "Steps to 90%": [text.replace("inf", "never") for text in _fixed(frame["steps_to_90"])],
         "Never": _fixed(frame["never_reached_90"]),
     }
@@ -96,9 +100,10 @@ def _summary(frame: pd.DataFrame) -> Table:
 
 
 def _comparisons(frame: pd.DataFrame) -> Table:
+    digits = _digits(frame, "difference", "difference_low", "difference_high").clip(upper=4)
     numbers = {
-        "Return difference": _with_interval(frame, "difference", _digits(frame["difference"])),
-        "Regret difference": _with_interval(frame, "regret_difference", 3),
+        "Return difference": with_interval(frame, "difference", digits),
+        "Regret difference": with_interval(frame, "regret_difference", 3),
         "P(better)": _fixed(frame["probability_of_improvement"], 2),
         "p (Holm)": _p_values(frame["p_holm"]),
         "Paired": ["yes" if paired else "no" for paired in frame["paired"]],
@@ -112,7 +117,7 @@ def _comparisons(frame: pd.DataFrame) -> Table:
 
 def _across_domains(frame: pd.DataFrame) -> Table:
     names = {"Task": frame["task"].tolist(), "Method": frame["variant"].tolist()}
-    numbers = {"Domains": _fixed(frame["domains"]), "Interquartile mean": _with_interval(frame, "iqm", 3)}
+    numbers = {"Domains": _fixed(frame["domains"]), "Interquartile mean": with_interval(frame, "iqm", 3)}
     caption = (
         "The interquartile mean of 1 − regret over all trials, each domain weighing the same, with a 95% "
         "stratified bootstrap interval. Only rows that cover the same domains can be compared."
@@ -131,7 +136,7 @@ def _ratios(frame: pd.DataFrame) -> Table:
     numbers = {
         "Regret": _fixed(frame["regret"], 3),
         "Baseline’s": _fixed(frame["baseline_regret"], 3),
-        "Ratio": _with_interval(frame, "ratio"),
+        "Ratio": with_interval(frame, "ratio"),
     }
     caption = (
         "Each method’s best variant on each domain against the best baseline, with 95% bootstrap intervals."
@@ -141,18 +146,19 @@ def _ratios(frame: pd.DataFrame) -> Table:
 
 def _goal_clusters(frame: pd.DataFrame) -> Table:
     numbers = {
-        "Small up to": _fixed(frame["small_up_to"]),
-        "In small": _with_interval(frame, "small_advantage", 3),
-        "In large": _with_interval(frame, "large_advantage", 3),
-        "Gap": _with_interval(frame, "gap", 3),
+        "Small": _fixed(frame["small_up_to"]),
+        "In small": with_interval(frame, "small_advantage"),
+        "In large": with_interval(frame, "large_advantage"),
+        "Gap": with_interval(frame, "gap"),
         "p (Holm)": _p_values(frame["p_holm"]),
-        "Correlation with size": _with_interval(frame, "size_correlation"),
+        "Correlation": with_interval(frame, "size_correlation"),
     }
     caption = (
         "The baseline’s regret less the method’s on the same tasks, with 95% intervals, by the number of "
         "states in the goal’s finest cluster in the method’s hierarchy. A positive gap means that small "
         "clusters help."
     )
+    caption += " Small is the largest size that counts as small. The correlation, with size, is Spearman’s."
     names = _names(frame, Baseline="baseline")
     return Table("goal_clusters", "Goals in small clusters", caption, names, numbers)
 
@@ -160,8 +166,8 @@ def _goal_clusters(frame: pd.DataFrame) -> Table:
 def _correlations(frame: pd.DataFrame) -> Table:
     numbers = {
         "Domains": _fixed(frame["domains"]),
-        "Overall": _with_interval(frame, "correlation"),
-        "Within families": _with_interval(frame, "within_families"),
+        "Overall": with_interval(frame, "correlation"),
+        "Within families": with_interval(frame, "within_families"),
     }
     caption = (
         "Spearman’s correlation with GraphWave’s regret less Louvain’s, with 95% bootstrap intervals. "
@@ -176,8 +182,8 @@ def _prediction(frame: pd.DataFrame) -> Table:
     numbers = {
         "Domains": _fixed(frame["domains"]),
         "GraphWave wins": _fixed(frame["graphwave_wins"], 2),
-        "Fit is right": _with_interval(frame, "fit_accuracy"),
-        "Majority is right": _with_interval(frame, "majority_accuracy"),
+        "Fit is right": with_interval(frame, "fit_accuracy"),
+        "Majority is right": with_interval(frame, "majority_accuracy"),
     }
     caption = (
         "The share of a family’s domains whose winner is named by a ridge regression on the other families’ "

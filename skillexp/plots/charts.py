@@ -81,25 +81,30 @@ def draw_intervals(
             colour, marker = look(method)
             axes.plot([low, high], [names.index(name)] * 2, color=colour, linewidth=1.6)
             axes.plot(value, names.index(name), color=colour, marker=marker, markersize=5)
-        if ratio:
-            _ratio_axis(axes)
+        if index:
+            axes.sharex(grid[0])
         axes.set_yticks(range(len(names)), [] if index % columns else ticks)
         axes.set_ylim(len(names) - 0.5, -0.5)
         axes.grid(axis="y", color="#EEEEEE")
         label_axes(axes, wrapped(label, 38), "", wrapped(title, 34))
+    if ratio:
+        _ratio_axis(grid)
     return figure
 
 
-def _ratio_axis(axes: Axes) -> None:
-    axes.axvline(1, **GUIDE)
+def _ratio_axis(grid: Sequence[Axes]) -> None:
+    for axes in grid:
+        axes.axvline(1, **GUIDE)
+        axes.tick_params(which="minor", length=0)
+    # The panels share this axis.
     axes.set_xscale("log")
+    axes.autoscale_view(scaley=False)
     low, high = axes.get_xlim()
     low, high = min(low, 0.45), max(high, 2.2)
     axes.set_xlim(low, high)
-    axes.xaxis.set_major_locator(LogLocator(2 if high / low < 64 else 10, numticks=7))
+    axes.xaxis.set_major_locator(LogLocator(2 if high / low < 40 else 4, numticks=6))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.tick_params(which="minor", length=0)
 
 
 def draw_scatter(

@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from skillexp.plots.panels import PANEL_INCHES, add_legend, panel_grid, wrapped
-from skillexp.plots.style import GUIDE, label_axes, line_style, line_styles
+from skillexp.plots.style import GUIDE, NotebookFigure, label_axes, line_style, line_styles
 from skillexp.scores import standard_error
 
 MOST_POINTS = 2000  # more than a figure has pixels across
@@ -43,7 +43,7 @@ def curve(name: str, method: str, steps: np.ndarray, eval_return: np.ndarray) ->
 
 def draw_curve(steps: np.ndarray, eval_return: np.ndarray, optimal: ArrayLike, method: str) -> Figure:
     """One run's mean return, from `eval_return` [trials, evaluations], and its mean optimum as a line."""
-    figure = Figure(figsize=(5, 3.4))
+    figure = NotebookFigure(figsize=(5, 3.4))
     axes = figure.add_axes((0.14, 0.14, 0.82, 0.77))
     _plot_line(axes, curve(method, method, steps, eval_return), line_style(method))
     trials = len(eval_return)

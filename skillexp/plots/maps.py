@@ -11,7 +11,7 @@ from scipy import sparse
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.plots.canvas import MOST_SHAPES, edges, paint, panel_size, plot_segments
 from skillexp.plots.placement import graph_layout
-from skillexp.plots.style import FONT_SIZE
+from skillexp.plots.style import FONT_SIZE, NotebookFigure
 
 if TYPE_CHECKING:
     from skillexp.skills.table import SkillTable
@@ -138,7 +138,7 @@ def _panels(layout: Layout, titles: list[str], zoom: float = 1) -> tuple[Figure,
     width, height = (zoom * side for side in panel_size(layout))
     columns = min(len(titles), int(ROW_INCHES // width))
     rows = -(-len(titles) // columns)
-    figure = Figure(figsize=(columns * width, rows * (height + TITLE_INCHES)))
+    figure = NotebookFigure(figsize=(columns * width, rows * (height + TITLE_INCHES)))
     share = height / (height + TITLE_INCHES)
     panels = []
     for index, title in enumerate(titles):

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from skillexp.plots.style import FONT_SIZE, plain
+from skillexp.plots.style import FONT_SIZE, NotebookFigure, plain
 
 PANEL_INCHES = (3.4, 2.5)
 LETTER_INCHES = 0.062  # the mean width of a letter of a legend or tick label
@@ -26,7 +26,7 @@ def panel_grid(
     """`count` panels of `size` inches, with an optional note above them."""
     columns = columns or (count if count <= 3 else min(4, ceil(sqrt(count))))
     rows = ceil(count / columns)
-    figure = Figure(figsize=(max(4.2, columns * size[0]), rows * size[1] + 0.2), layout="constrained")
+    figure = NotebookFigure(figsize=(max(4.2, columns * size[0]), rows * size[1] + 0.2), layout="constrained")
     grid = figure.add_gridspec(rows, columns)
     if note:
         width = int(figure.get_figwidth() / LETTER_INCHES)

@@ -1,10 +1,20 @@
 """The colours, markers and text that all figures share."""
 
 from collections.abc import Mapping
+from io import BytesIO
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+
+class NotebookFigure(Figure):
+    """A notebook shows a plain Figure as text, unless pyplot has been started."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(png := BytesIO(), format="png")
+        return png.getvalue()
 
 
 class Look(NamedTuple):

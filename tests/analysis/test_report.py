@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skillexp.analysis import figures, latex, load_results
+from skillexp.analysis import figures, latex, load_results, selection
 from skillexp.analysis.report import write_report
 from skillexp.analysis.tables import text_tables
 from skillexp.cli.analyze import quoted
@@ -108,6 +108,14 @@ def test_long_tables_and_any_character_compile(pdflatex):
     assert latex.escape("a_b & Ž<") == r"a\_b \& \v{Z}\textless{}"
 
 
+def test_each_domain_gets_the_digits_that_its_returns_need():
+    arrays = {"eval_return": np.array([[0.0123], [0.0125]]), "optimal_return": np.full(2, 0.05)}
+    summary, *_ = text_tables(
+        frames_of([made_run([0, 0], domain="a", arrays=arrays), made_run([-20], domain="b")])
+    )
+    assert summary.numbers["Mean return"] == ["0.0124 ± 0.0001", "210.0"]
+
+
 def test_many_configurations_stay_legible_and_say_what_is_left_out():
     runs = [
         made_run([0.1], {"domain.seed": seed, "agent.alpha": alpha}, method=method, domain=family)
@@ -117,7 +125,7 @@ def test_many_configurations_stay_legible_and_say_what_is_left_out():
         for alpha in np.arange(1, 21) / 20
     ]
     figure = figures.curves_picture(frames_of(runs).configurations).figure
-    assert len(figure.axes) == figures.MOST_PANELS and figure.axes[-1].get_title() == "rooms"
+    assert len(figure.axes) == selection.MOST_PANELS and figure.axes[-1].get_title() == "rooms"
     texts = texts_of(figure)
     assert "louvain (agent.alpha=0.4)" in texts and "128 of 1,240 configurations" in figure.get_suptitle()
 

@@ -30,12 +30,10 @@ def test_other_ablations_in_the_store_stay_out_of_a_line_plot():
     changes = [{}, {"skills.depth": 1}, {"skills.depth": 2}, {"agent.alpha": 0.1}, {"wavelet.scale": 2}]
     runs = [made_run([0.1], usual | change, method="graphwave") for change in changes]
     runs += [made_run([0.5], {"agent.alpha": alpha}, method="primitive") for alpha in (0.1, 0.4)]
+    name = "graphwave (agent.alpha=0.4, wavelet.scale=0.5)"
     (legend,) = ablation_figures(runs)["ablation_skills_depth"].legends
-    assert [text.get_text() for text in legend.texts] == [
-        "graphwave",
-        "graphwave, skills.depth=null",
-        "primitive",
-    ]
+    expected = [name, f"{name}, skills.depth=null", "primitive (agent.alpha=0.4)"]
+    assert [text.get_text() for text in legend.texts] == expected
 
 
 def test_two_settings_give_a_heat_map_but_a_cross_does_not():

@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 
@@ -23,9 +22,8 @@ def test_one_trial_has_no_band():
     assert not draw_curve(STEPS, RETURNS[:1], 6, "louvain").axes[0].collections
 
 
-def test_a_name_is_never_mathematics():
-    draw_curve(STEPS, RETURNS, 6, r"$\broken{$").savefig(picture := io.BytesIO(), format="png")
-    assert picture.getvalue().startswith(b"\x89PNG")
+def test_a_notebook_gets_a_picture_in_which_no_name_is_mathematics():
+    assert draw_curve(STEPS, RETURNS, 6, r"$\broken{$")._repr_png_().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("method", ["louvain", "mine"])
