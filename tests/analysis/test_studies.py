@@ -33,7 +33,7 @@ def test_other_ablations_in_the_store_stay_out_of_a_line_plot():
     name = "graphwave (agent.alpha=0.4, wavelet.scale=0.5)"
     (legend,) = ablation_figures(runs)["ablation_skills_depth"].legends
     expected = [name, f"{name}, skills.depth=null", "primitive (agent.alpha=0.4)"]
-    assert [text.get_text() for text in legend.texts] == expected
+    assert [text for text in texts_of(legend) if text] == expected
 
 
 def test_two_settings_give_a_heat_map_but_a_cross_does_not():
