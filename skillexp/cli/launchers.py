@@ -1,6 +1,5 @@
 """Running jobs in other processes, through Hydra's joblib and submitit launchers."""
 
-import logging
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -18,7 +17,7 @@ from skillexp.cli.code import make_importable
 from skillexp.cli.compose import Composer
 from skillexp.cli.execute import Context, Outcome, execute
 from skillexp.cli.job import Job
-from skillexp.cli.launch import stop_on_signals
+from skillexp.cli.launch import Terminated, stop_on_signals
 from skillexp.cli.plan import Plan, make_plan
 from skillexp.errors import InputError
 from skillexp.tracking.recorder import Recorder
@@ -42,7 +41,10 @@ class Worker:
         plan = replace(make_plan(job), name=name)
         recorder = Recorder(*plan.place)
         threads = job.settings["threads"] or self.threads
-        return execute(plan, threads, self.context, lambda place, method, *rest: method(recorder, *rest))
+        try:
+            return execute(plan, threads, self.context, lambda place, method, *rest: method(recorder, *rest))
+        except Terminated:  # Without an answer, submitit may wait for a cancelled job for ever.
+            return Outcome(name, "failed", {}, "Its job was cancelled.")
 
 
 class Launcher:
@@ -70,7 +72,6 @@ class Launcher:
         at_once, threads = self.sharing(len(pairs), usable_cores())
         hydra = HydraContext(self._composer.loader, Callbacks(config))
         preset = list(config.hydra.overrides.task)
-        logging.getLogger("submitit").setLevel(logging.ERROR)
         try:
             for first in range(0, len(pairs), at_once):
                 batch = pairs[first : first + at_once]
@@ -87,7 +88,7 @@ class Launcher:
             )
             reason = str(error).strip().partition("\n")[0]
             raise InputError(
-                f"The launcher failed: {reason}\nFinished runs are kept; repeat the command for the rest.{logs}"
+                f"The launcher failed: {reason}\nRepeat the command to run what is missing.{logs}"
             ) from error
         finally:
             shutil.rmtree(context.cache, ignore_errors=True)

@@ -34,9 +34,10 @@ FLAGS = {
 }
 
 
-def program(name: str) -> str:
-    """How this user calls the command `train` or `analyze`."""
-    return f"python {name}.py" if sys.argv[0].endswith(".py") else f"skillexp-{name}"
+def program(name: str, folder: str = "") -> str:
+    """How this user calls the command `train` or `analyze`: as a script in `folder`, or installed."""
+    script = Path(folder, f"{name}.py")
+    return f"python {shlex.quote(str(script))}" if sys.argv[0].endswith(".py") else f"skillexp-{name}"
 
 
 def command_text(arguments: Sequence[str]) -> str:
@@ -109,7 +110,8 @@ def summary(outcomes: Sequence[Outcome], place: tuple[str | None, str]) -> str:
             keys.append(
                 f"tracking.experiment={experiment if experiment.isidentifier() else repr(experiment)}"
             )
-        lines.append(f"Figures and tables: {program('analyze')} {shlex.join(keys)}".strip())
+        analyze = program("analyze", str(Path(sys.argv[0]).parent))
+        lines.append(f"Figures and tables: {analyze} {shlex.join(keys)}".strip())
         lines.append(f"The runs in a browser: {_viewer(uri)}")
     return results_table(outcomes) + "\n".join(lines)
 

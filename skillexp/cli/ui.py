@@ -7,6 +7,12 @@ import sys
 from skillexp.cli.launch import short_errors
 from skillexp.tracking.store import open_store, without_credentials
 
+SERVER = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "MLFLOW_ENABLE_AI_GATEWAY": "false",
+    "PYTHONWARNINGS": "ignore",
+}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -17,12 +23,14 @@ def main() -> None:
         client = open_store(arguments.uri, create=False)
     served = client.tracking_uri.startswith("http")
     address = without_credentials(client.tracking_uri) if served else f"http://127.0.0.1:{arguments.port}"
+    # Without this, MLflow 3.19 shows its GenAI pages, whatever the experiment's kind.
+    view = "runs?workflowType=machine_learning"
     for experiment in client.search_experiments(filter_string="tags.`skillexp.format` != ''"):
-        print(f"{experiment.name}: {address}/#/experiments/{experiment.experiment_id}/runs", flush=True)
+        print(f"The runs of {experiment.name}: {address}/#/experiments/{experiment.experiment_id}/{view}")
     if not served:
-        command = [sys.executable, "-m", "mlflow", "ui", "--host", "127.0.0.1", "--port", str(arguments.port)]
-        settings = {
-            "MLFLOW_BACKEND_STORE_URI": client.tracking_uri,
-            "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-        }
-        os.execve(sys.executable, [*command, "--workers", "1"], os.environ | settings)
+        print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
+        flags = f"--host 127.0.0.1 --port {arguments.port} --workers 1 --uvicorn-opts=--log-level=warning"
+        settings = SERVER | {"MLFLOW_BACKEND_STORE_URI": client.tracking_uri}
+        os.execve(
+            sys.executable, [sys.executable, "-m", "mlflow", "ui", *flags.split()], os.environ | settings
+        )

@@ -153,7 +153,7 @@ def open_experiment(client: "MlflowClient", name: str) -> str:
 
     tags = {
         "skillexp.format": FORMAT,
-        "mlflow.experimentKind": "custom_model_development",  # Or the UI opens on its GenAI view.
+        "mlflow.experimentKind": "custom_model_development",
     }
     if (experiment := client.get_experiment_by_name(name)) is None:
         location = None

@@ -101,12 +101,12 @@ def free_port():
 
 
 @contextmanager
-def serving(arguments, cwd):
+def serving(arguments, **options):
     """The address of an MLflow server or UI, started by these arguments."""
     port = free_port()
     # The server contacts Docker if that is on PATH.
     settings = {"PATH": str(Path(sys.executable).parent), "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    with started([*arguments, "--port", str(port)], cwd=cwd, env=os.environ | settings) as process:
+    with started([*arguments, "--port", str(port)], env=os.environ | settings, **options) as process:
 
         def answers():
             assert process.poll() is None, "the server ended"

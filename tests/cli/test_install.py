@@ -39,15 +39,12 @@ def test_both_commands_work_once_installed(package, tmp_path):
     command([programs / "python", "-m", "pip", "install", *flags, package()])
     shutil.rmtree("source")
 
-    # Compiling the kernels for a new place would take longer than interpreting so small a run.
-    options = {"env": os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": ""}}
-    assert (
-        str(site)
-        in command([programs / "python", "-c", "import skillexp; print(skillexp)"], **options).stdout
-    )
-    assert (
-        "skillexp-analyze"
-        in command([programs / "skillexp-train", *SMALL, "method=primitive"], **options).stdout
-    )
-    command([programs / "skillexp-analyze"], **options)
+    def installed(program, *arguments):
+        return command([programs / program, *arguments], env=os.environ | {"PYTHONPATH": ""}).stdout
+
+    assert str(site) in installed("python", "-c", "import skillexp; print(skillexp)")
+    # This method has the least to compile.
+    assert "skillexp-analyze" in installed("skillexp-train", *SMALL, "method=primitive")
+    installed("skillexp-analyze")
+    assert "--port" in installed("skillexp-ui", "--help")
     assert "hanoi,primitive" in Path("reports/summary.csv").read_text()

@@ -63,7 +63,7 @@ def test_a_copied_folder_is_extended_and_its_runs_repeat_exactly(main_job):
     before = sorted(main_job.rglob("*"))
     done = train("-m", "domain=hanoi", "method=louvain,primitive", cwd=copy)
     assert "1 finished, 1 skipped, 0 failed" in done.stdout
-    assert "python analyze.py" in done.stdout
+    assert "analyze.py" in done.stdout
 
     client = client_of(copy)
     first = runs_of(client)[0]

@@ -17,7 +17,7 @@ from tests.cli.helpers import SMALL, analyze, free_port, returns_of, serving, tr
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--workers", "1"]
-    with serving(command, tmp_path_factory.mktemp("server")) as address:
+    with serving(command, cwd=tmp_path_factory.mktemp("server")) as address:
         yield address
 
 
