@@ -12,7 +12,7 @@ import numpy as np
 
 from skillexp.compiled import hot
 
-LANES = 32
+LANES = 64
 # A phase up to SMALL goes through this many terms of the exponential's series, with an error under 1e-16.
 SMALL, POWERS = 0.5, 14
 # About a tenth of a second, in rows of lanes.
@@ -41,8 +41,7 @@ class Ball(NamedTuple):
 
 
 class Lanes(NamedTuple):
-    terms: np.ndarray  # float64 [2, nodes, lanes]: the last two Chebyshev terms, by place in the ball
-    wavelet: np.ndarray  # float64 [nodes, lanes]
+    terms: np.ndarray  # float64 [2, nodes, lanes]: the last two terms of the recurrence, by place in the ball
     scratch: np.ndarray  # float64 [POWERS + 2, lanes]
     done: np.ndarray  # bool [nodes]
 
@@ -51,10 +50,14 @@ def new_buffers(heat: Filter) -> tuple[Ball, Lanes]:
     """Only the rows that some ball reaches are ever touched, and so take memory."""
     n = len(heat.diagonal)
     ball = Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
-    lanes = Lanes(
-        np.empty((2, n, LANES)), np.empty((n, LANES)), np.empty((POWERS + 2, LANES)), np.zeros(n, np.bool_)
-    )
+    lanes = Lanes(_aligned(2, n, LANES), _aligned(POWERS + 2, LANES), np.zeros(n, np.bool_))
     return ball, lanes
+
+
+def _aligned(*shape: int) -> np.ndarray:
+    """An empty array whose rows start on the processor's cache lines, of 64 bytes."""
+    space = np.empty(math.prod(shape) + 8)
+    return space[-space.ctypes.data % 64 // 8 :][: math.prod(shape)].reshape(shape)
 
 
 @hot
@@ -123,29 +126,48 @@ def _clear(ball: Ball, size: int) -> None:
 
 @hot
 def _filter(heat: Filter, ball: Ball, lanes: Lanes, centres: int, series: int) -> None:
-    """Ψ = Σₖ cₖ·Tₖ(M)·δ with M = L / radius − 1, by Tₖ = 2·M·Tₖ₋₁ − Tₖ₋₂."""
-    terms, wavelet, width = lanes.terms, lanes.wavelet, lanes.wavelet.shape[1]
-    for place in range(ball.within[heat.order[series]]):
-        for lane in range(width):
-            terms[0, place, lane] = terms[1, place, lane] = wavelet[place, lane] = 0.0
-    for lane in range(centres):
-        terms[0, lane, lane], wavelet[lane, lane] = 1.0, heat.coefficient[series, 0]
-    for k in range(1, heat.order[series] + 1):
-        new, last = terms[k % 2], terms[1 - k % 2]
-        twice = 2.0 if k > 1 else 1.0
-        gain, coefficient = twice / heat.radius[series], heat.coefficient[series, k]
-        for place in range(ball.within[k]):
-            node = ball.node[place]
-            own = gain * heat.diagonal[node] - twice
-            for lane in range(width):
-                new[place, lane] = own * last[place, lane] - new[place, lane]
-            for edge in range(heat.first[node], heat.first[node + 1]):
-                other, weight = ball.place[heat.neighbour[edge]], gain * heat.entry[edge]
-                if other >= 0:
-                    for lane in range(width):
-                        new[place, lane] += weight * last[other, lane]
-            for lane in range(width):
-                wavelet[place, lane] += coefficient * new[place, lane]
+    """Put Ψ = Σₖ cₖ·Tₖ(M)·δ, with M = L / radius − 1, in terms[0].
+
+    Clenshaw's recurrence is bₖ = cₖ·δ + 2·M·bₖ₊₁ − bₖ₊₂, and its last step is without the 2.
+    """
+    order = heat.order[series]
+    for place in range(ball.within[order]):
+        for lane in range(lanes.terms.shape[2]):
+            lanes.terms[0, place, lane] = lanes.terms[1, place, lane] = 0.0
+    for k in range(order, -1, -1):
+        new, last, factor = lanes.terms[k % 2], lanes.terms[1 - k % 2], 2.0 if k else 1.0
+        for place in range(ball.within[order - k]):
+            _step(heat, ball, place, factor, factor / heat.radius[series], last, new)
+        for lane in range(centres):
+            new[lane, lane] += heat.coefficient[series, k]
+
+
+@hot
+def _step(
+    heat: Filter, ball: Ball, place: int, shift: float, gain: float, last: np.ndarray, new: np.ndarray
+) -> None:
+    """One row of new ← (gain·L − shift)·last − new. Four neighbours share each pass over the lanes."""
+    node = ball.node[place]
+    edge, stop = heat.first[node], heat.first[node + 1]
+    own, kept = gain * heat.diagonal[node] - shift, -1.0
+    while True:
+        a, wa = _neighbour(heat, ball, edge, stop, gain)
+        b, wb = _neighbour(heat, ball, edge + 1, stop, gain)
+        c, wc = _neighbour(heat, ball, edge + 2, stop, gain)
+        d, wd = _neighbour(heat, ball, edge + 3, stop, gain)
+        for lane in range(new.shape[1]):
+            around = (wa * last[a, lane] + wb * last[b, lane]) + (wc * last[c, lane] + wd * last[d, lane])
+            new[place, lane] = own * last[place, lane] + kept * new[place, lane] + around
+        edge, own, kept = edge + 4, 0.0, 1.0
+        if edge >= stop:
+            return
+
+
+@hot
+def _neighbour(heat: Filter, ball: Ball, edge: int, stop: int, gain: float) -> tuple[int, float]:
+    """Its place and weight. Past the node's edges or the ball's rim, the weight is 0."""
+    place = ball.place[heat.neighbour[edge]] if edge < stop else -1
+    return (place, gain * heat.entry[edge]) if place >= 0 else (0, 0.0)
 
 
 @hot
@@ -157,7 +179,7 @@ def _add_small_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float
             total[p, lane] = 0.0
     for place in range(size):
         for lane in range(len(phase)):
-            x = t_max * lanes.wavelet[place, lane]
+            x = t_max * lanes.terms[0, place, lane]
             phase[lane], power[lane] = x if abs(x) <= SMALL else 0.0, 1.0
         for p in range(POWERS):
             for lane in range(len(phase)):
@@ -176,7 +198,7 @@ def _add_large_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float
     """The samples are evenly spaced, so each is the one before it, rotated."""
     for place in range(size):
         for lane in range(len(centres)):
-            phase = t_max * lanes.wavelet[place, lane]
+            phase = t_max * lanes.terms[0, place, lane]
             if abs(phase) > SMALL:
                 angle = phase / (sums.shape[1] - 1)
                 rotation, point = complex(math.cos(angle), math.sin(angle)), 1 + 0j

@@ -94,15 +94,16 @@ def _auto_scales(adjacency: sparse.csr_array, kind: str) -> np.ndarray:
 
 
 def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "Filter":
-    """A ball's eigenvalues are at most 2 when normalised, and otherwise twice its highest degree.
-
-    So a hub raises the order only for the nodes near it. Degrees above 8 are rounded up to one of few values.
+    """A ball's eigenvalues are at most 2 when normalised, and otherwise the highest sum, in the ball, of a
+    node's degree and its neighbours' mean degree (Merris 1998). So a hub raises the order only near it.
     """
     from skillexp.discovery.heat import Filter
 
     diagonal = laplacian.diagonal()
-    bound = np.maximum(diagonal, 1) if kind == "combinatorial" else np.ones(len(diagonal))
-    step = 2 ** np.maximum(np.ceil(np.log2(bound)) - 3, 0)
+    bound = np.ones(len(diagonal))
+    if kind == "combinatorial":
+        bound = np.maximum(abs(laplacian) @ diagonal / np.maximum(diagonal, 1) / 2, 1)
+    step = 2 ** (np.ceil(np.log2(bound)) - 4)  # Rounding up to four bits leaves few series.
     radius, series = np.unique(np.ceil(bound / step) * step, return_inverse=True)
     coefficient, order = _chebyshev_series(scale * radius)
     row = owners(laplacian.indptr)

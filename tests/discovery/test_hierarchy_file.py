@@ -38,7 +38,8 @@ def test_awkward_names_stay_text():
     "text",
     [
         "state,level_1,level_2\ns3,7,b\ns0,90,a\ns2,7,b\ns1,-1,a\n",
-        "\ufeffRooms\r\n\r\nLevel 10;Note;State;Level 2\r\na;;s0;x\r\na;door;s1;y\r\n\r\nb;;s2;z\r\nb;; s3;z \r\n",
+        "\ufeffRooms\r\n\r\nLevel 10;Note;State;Level 2\r\n"
+        "a;;s0;x\r\na;door;s1;y\r\n\r\nb;;s2;z\r\nb;; s3;z \r\n",
         ",state,level0,level1\n0,s0,0,0\n1,s1,1,0\n2,s2,2,1\n3,s3,2,1",
     ],
 )
