@@ -11,7 +11,7 @@ paper: .venv/.installed
 	$(BIN)/python analyze.py
 
 test: .venv/.tools
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
@@ -19,7 +19,7 @@ lint: .venv/.tools
 	$(BIN)/mypy
 
 ui: .venv/.installed
-	$(BIN)/skillexp-ui --port $(PORT)
+	$(BIN)/skillexp-ui --port $(PORT) $(ARGS)
 
 bench: .venv/.tools
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -32,7 +32,7 @@ ifneq ($(shell cat .venv/.folder 2>/dev/null),$(CURDIR))
 endif
 .venv/.folder:
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("Python 3.11 to 3.13 is needed. Choose one with: make PYTHON=python3.13")'
-	test -x $(BIN)/python -a ! -e $@ || $(PYTHON) -m venv --clear .venv
+	test -x $(BIN)/pip -a ! -e $@ || $(PYTHON) -m venv --clear .venv
 	pwd -P > $@
 
 .venv/.installed: pyproject.toml constraints.txt .venv/.folder

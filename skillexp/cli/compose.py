@@ -8,6 +8,7 @@ needs parts of Hydra that are not public, which is why its version is held at 1.
 import copy
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from hydra._internal.defaults_list import create_defaults_list
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import OverrideParseException
 from hydra.types import RunMode
@@ -36,13 +37,13 @@ CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / 
 
 @cache
 def parse(text: str) -> Override:
-    try:
-        return OverridesParser.create().parse_overrides([text])[0]
-    except OverrideParseException:
-        raise InputError(
-            f"Cannot read {text!r}. Write key=value. Quote a value with unusual characters twice, "
-            """for the shell and for Hydra: "key='a value, (say)'"."""
-        ) from None
+    """A value that Hydra's grammar has no room for, such as `my map (2).txt`, is taken as text."""
+    key, equals, value = text.partition("=")
+    as_text = f"{key}={QuotedString(value, Quote.double).with_quotes()}"
+    for attempt in (text, as_text) if equals and not value.startswith(("[", "{", "'", '"')) else (text,):
+        with suppress(OverrideParseException):
+            return OverridesParser.create().parse_overrides([attempt])[0]
+    raise InputError(f"Cannot read {text!r}. Write key=value, key=[a,b] or key={{a:1}}.")
 
 
 def flatten(config: Config, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -148,12 +149,19 @@ class Composer:
         return override
 
     def _merge(self, choices: list[Override]) -> Config:
-        found = create_defaults_list(self._files, self.name, choices, prepend_hydra=True, skip_missing=False)
-        parts = [
-            self.loader._load_single_config(default, self._files).config
-            for default in found.defaults
-            if not str(default.config_path).startswith("hydra/")
-        ]
+        try:
+            found = create_defaults_list(
+                self._files, self.name, choices, prepend_hydra=True, skip_missing=False
+            )
+        except UnicodeDecodeError:
+            named = " ".join(str(choice.input_line) for choice in choices) or self.name
+            raise InputError(f"A YAML file of {named} is not UTF-8. Save it as that.") from None
+        parts = []
+        for default in found.defaults:
+            if str(default.config_path).startswith("experiment/"):
+                default.package = ""  # Also where its `@package` line is missing, or hidden by a BOM.
+            if not str(default.config_path).startswith("hydra/"):
+                parts.append(self.loader._load_single_config(default, self._files).config)
         config: Config = OmegaConf.to_container(OmegaConf.merge(*parts))  # type: ignore[assignment]
         assign(config, "hydra.choices", dict(found.overrides.known_choices))
         return config

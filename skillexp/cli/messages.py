@@ -66,7 +66,7 @@ def help_text(line: CommandLine) -> str:
 
 def _option_help(group: str, option: str, file: Path | None) -> list[str]:
     """An option's file begins with a comment on it, and a comment on an argument follows that."""
-    text = file.read_text(encoding="utf-8-sig") if file else ""
+    text = file.read_text(encoding="utf-8-sig", errors="replace") if file else ""
     about = re.search(r"^# (?!@package)(.*)", text, re.M)
     lines = [help_line(option, about[1] if about else "")]
     if group != "experiment":

@@ -2,7 +2,6 @@
 
 import inspect
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,7 +21,15 @@ if TYPE_CHECKING:
     from skillexp.mdp.domain import Domain
 
 LONGEST_PARAM = 6000  # MLflow cuts off the rest
-KEPT_STATES = 200_000
+KEPT_STATES = 200_000  # in the domains that are kept for later jobs
+# What a built-in method has no use for, by its target or by what it returns.
+UNUSED = {
+    "None": ["skills.", "agent.n_step"],
+    "Subgoals": ["skills.structure", "skills.level", "skills.depth"],
+    "Rewards": ["skills.structure", "skills.level", "skills.depth"],
+    "skillexp.discovery.leiden": ["louvain.engine"],
+    "skillexp.discovery.random": ["clustering.linkage"],
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ def make_plan(job: Job) -> Plan:
         with suppress(AttributeError, TypeError):
             bound_method(used)(None, None)
     own = own_modules(domain) + own_modules(method)
-    unusual = [key.removesuffix(".name") if key == "skills.name" else key for key in unusual]
+    unusual = ["skills" if key == "skills.name" else key for key in unusual]
     return Plan(used, job.place, _params(used), unusual, code_digest(domain, own), bool(own))
 
 
@@ -95,29 +102,22 @@ def _checked(part: Part) -> tuple[Part, list[str]]:
 
 
 def _used_settings(job: Job) -> Config:
-    settings, method = job.settings, job.method
+    settings, method, returns = job.settings, job.method, ""
+    if is_built_in(method.target):
+        annotation = inspect.signature(locate(method)).return_annotation
+        returns = getattr(annotation, "__name__", str(annotation))
+    if returns == "Rewards":  # These are never learned.
+        settings = settings | {"skills.name": "planned"}
     unused = ["threads", "force", "tracking."]
     unused += [f"{name}." for name in METHOD_SECTIONS if name not in method.sections]
     if settings["skills.name"] != "macro_q":
         unused.append("skills.budget")
     if settings["skills.level"] is not None:
         unused.append("skills.structure")
-    if is_built_in(method.target):
-        if "clustering" in method.sections and settings["clustering.levels"] != "louvain":
-            unused.append("louvain.")
-        returns = inspect.signature(locate(method)).return_annotation
-        unused += UNUSED.get(method.target, []) + UNUSED.get(getattr(returns, "__name__", str(returns)), [])
+    if returns and "clustering" in method.sections and settings["clustering.levels"] != "louvain":
+        unused.append("louvain.")
+    unused += UNUSED.get(method.target, []) + UNUSED.get(returns, [])
     return {key: value for key, value in settings.items() if not key.startswith(tuple(unused))}
-
-
-# What a built-in method has no use for, by its target or by what it returns.
-UNUSED = {
-    "None": ["skills.", "agent.n_step"],
-    "Subgoals": ["skills.structure", "skills.level", "skills.depth"],
-    "Rewards": ["skills.structure", "skills.level", "skills.depth", "skills.budget"],
-    "skillexp.discovery.leiden": ["louvain.engine"],
-    "skillexp.discovery.random": ["clustering.linkage"],
-}
 
 
 def _params(job: Job) -> dict[str, str]:
@@ -168,7 +168,7 @@ def bound_method(job: Job) -> Any:
 
 def named(plans: Sequence[Plan]) -> list[Plan]:
     """Names say what differs: first within the sweep, then from the defaults."""
-    values = defaultdict(set)
+    values = {}
     for key in dict.fromkeys(key for plan in plans for key in plan.unusual):
         values[key] = {plan.params[key] for plan in plans if key in plan.params}
     keys = sorted(values, key=lambda key: len(values[key]) < 2)

@@ -119,6 +119,8 @@ def _load_engine() -> None:
 
     import_module("skillexp.experiment.run")
     uniform(np.zeros(1, np.uint64))
+    if hasattr(uniform, "stats") and uniform.stats.cache_misses:
+        print("Compiling the engine. Later commands start much sooner.", file=sys.stderr)
 
 
 def _here(pending: Sequence[Pair], context: Context, background: Background) -> Iterator[Outcome]:

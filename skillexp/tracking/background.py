@@ -13,6 +13,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from skillexp.tracking.record import with_pictures
 from skillexp.tracking.recorder import Recorder
 from skillexp.tracking.store import client_class
 
@@ -37,6 +38,10 @@ class Background:
 
     def tell(self, place: tuple[str | None, str], method: Callable[..., None], *arguments: Any) -> None:
         """Likewise, for a call that has no answer and must be made before the command ends."""
+        if method is Recorder.finish and sum(not call.done() for call in self._waiting) >= MOST_WAITING - 1:
+            arguments = tuple(
+                map(with_pictures, arguments)
+            )  # Short runs outpace it, so help rather than wait.
         self._waiting.append(self.ask(place, method, *arguments))
         self._wait(MOST_WAITING)
 

@@ -1,9 +1,10 @@
 """Storage format 1: what is kept of a run, as plain data that can go to another process or to disk."""
 
 import io
+import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -101,14 +102,20 @@ def _arrays(result: "Result", task: str) -> bytes:
     return buffer.getvalue()
 
 
-def draw(drawings: dict[str, tuple[Any, ...]]) -> dict[str, bytes]:
-    """The PNG files of a record's drawings."""
+def with_pictures(record: Record) -> Record:
+    """The record with its drawings turned into PNG files."""
+    files = dict(record.files)
+    for name, arguments in record.drawings.items():
+        try:
+            painters()[name](*arguments).savefig(buffer := io.BytesIO(), format="png", dpi=120)
+            files[name] = buffer.getvalue()
+        except Exception as error:  # The results matter more than their pictures.
+            print(f"Warning: {record.heading.name} has no {name}: {error!r}", file=sys.stderr)
+    return replace(record, files=files, drawings={})
+
+
+def painters() -> dict[str, Any]:
     from skillexp.plots.curves import draw_curve
     from skillexp.plots.maps import draw_hierarchy
 
-    functions: dict[str, Any] = {"curve.png": draw_curve, "hierarchy.png": draw_hierarchy}
-    pictures = {}
-    for name, arguments in drawings.items():
-        functions[name](*arguments).savefig(buffer := io.BytesIO(), format="png", dpi=120)
-        pictures[name] = buffer.getvalue()
-    return pictures
+    return {"curve.png": draw_curve, "hierarchy.png": draw_hierarchy}

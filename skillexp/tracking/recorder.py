@@ -4,12 +4,11 @@ import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillexp.tracking import unsent
-from skillexp.tracking.record import Heading, Record, draw
+from skillexp.tracking.record import Heading, Record, painters, with_pictures
 from skillexp.tracking.store import describe, open_experiment, open_store, store_uri, without_credentials
 from skillexp.tracking.write import finish_run, finished_runs, search, start_run
 
@@ -66,15 +65,10 @@ class Recorder:
         if time.monotonic() >= self._retry_at:
             with self._tolerating():
                 self._run = start_run(*self._store, heading)
-        draw({})  # This imports matplotlib while the run is computed.
+        painters()  # This imports matplotlib while the run is computed.
 
     def finish(self, record: Record) -> None:
-        try:
-            pictures = draw(record.drawings)
-        except Exception as error:  # The results matter more than their pictures.
-            print(f"Warning: {record.heading.name} has no pictures: {error!r}", file=sys.stderr)
-            pictures = {}
-        record = replace(record, files=record.files | pictures, drawings={})
+        record = with_pictures(record)
         if not self._send(record):
             unsent.keep(record, self._destination, self._run.info.run_id if self._run else None)
         self._run = None

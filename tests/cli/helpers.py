@@ -18,6 +18,7 @@ from skillexp.cli.job import SECTIONS
 from skillexp.cli.launch import CommandLine
 from skillexp.cli.sweep import Sweep
 from skillexp.tracking.store import open_store, sqlite_uri
+from skillexp.tracking.write import local_artifacts
 
 ROOT = Path(__file__).parents[2]
 TRAIN = [sys.executable, str(ROOT / "train.py")]
@@ -49,7 +50,8 @@ def runs_of(client):
 
 
 def artifact(client, run, name):
-    return Path(client.download_artifacts(run.info.run_id, name))
+    folder = local_artifacts(run)
+    return folder / name if folder else Path(client.download_artifacts(run.info.run_id, name, "."))
 
 
 def returns_of(client, run):

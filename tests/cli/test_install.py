@@ -11,6 +11,8 @@ import pytest
 
 from tests.cli.helpers import ROOT, SMALL, command
 
+NEEDS_GIT = pytest.mark.skipif(not shutil.which("git"), reason="git is not on PATH")
+
 
 def wheel():
     command([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", "source"])
@@ -24,7 +26,7 @@ def git_url():
     return f"git+{Path('source').resolve().as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=NEEDS_GIT)])
 def test_both_commands_work_once_installed(package, tmp_path):
     for name in ("skillexp", "conf"):
         shutil.copytree(ROOT / name, f"source/{name}", ignore=shutil.ignore_patterns("__pycache__"))

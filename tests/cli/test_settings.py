@@ -71,6 +71,7 @@ def test_the_quick_composition_is_hydras(choices):
         ("-m seed=range(1000000000)", "more than 100,000 jobs"),
         ("-m seed=range(1,2,0)", "Cannot sweep"),
         ("-m agent.alpha=interval(0,1)", "Cannot sweep"),
+        ("clustering.levels=[9,3", "Cannot read"),
         ("trials", "Write key=value"),
         ("--config-dir nowhere", "does not exist"),
     ],
@@ -78,6 +79,13 @@ def test_the_quick_composition_is_hydras(choices):
 def test_wrong_settings_are_refused_before_computing(arguments, message):
     with pytest.raises(InputError, match=message):
         list(map(make_plan, jobs_of(*arguments.split())))
+
+
+@pytest.mark.parametrize("text", ["my map (2).txt", "Räume.txt", "a<b&c", "=1+1", "it's", "x(1)", "2024"])
+def test_text_needs_no_second_layer_of_quotes(text):
+    write(text, "S..G\n")
+    plan = make_plan(jobs_of("domain=grid", f"domain.path={text}", f"tracking.experiment={text}")[0])
+    assert plan.params["domain.path"] == plan.place[1] == text
 
 
 def test_a_file_that_hydra_would_ignore_is_refused():

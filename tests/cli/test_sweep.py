@@ -1,6 +1,7 @@
 """Which runs a command comes to, and what they are called."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -56,7 +57,7 @@ def test_names_say_what_differs():
         ("skills.budget=5,6", 1),
         ("skills=macro_q skills.budget=5,6", 2),
         ("method=primitive skills=planned,macro_q skills.depth=1,2 agent.n_step=true,false", 1),
-        ("method=eigenoptions skills.structure=flat,hierarchical", 1),
+        ("method=eigenoptions skills.structure=flat,hierarchical skills=planned,macro_q", 1),
         ("method=graphwave,random louvain.resolution=1,2", 4),
         ("method=graphwave,random clustering.levels=[9,3] louvain.resolution=1,2", 2),
         ("method=random clustering.linkage=ward,average", 1),
@@ -85,6 +86,16 @@ def test_a_preset_crosses_its_parts_and_yields_to_the_command_line():
         "hanoi graphwave domain.disks=3 trials=2 wavelet.scale=3.0",
     ]
     assert names_of("-cd conf experiment=mine domain=taxi method=louvain") == ["taxi louvain trials=7"]
+
+
+def test_a_preset_as_windows_saves_it():
+    write("conf/experiment/mine.yaml", PRESET)
+    clean = names_of("-cd conf experiment=mine")
+    Path("conf/experiment/mine.yaml").write_text(PRESET, encoding="utf-8-sig", newline="\r\n")
+    assert names_of("-cd conf experiment=mine") == clean
+    Path("conf/experiment/mine.yaml").write_text(PRESET, encoding="utf-16")
+    with pytest.raises(InputError, match="experiment=mine is not UTF-8"):
+        names_of("-cd conf experiment=mine")
 
 
 def test_a_preset_in_hydras_own_form():

@@ -73,7 +73,7 @@ def test_a_picture_that_fails_does_not_lose_the_run(store, capsys):
     recorder = Recorder(None, "mine")
     recorder.finish(record("a", drawings={"curve.png": ()}))
     assert list(recorder.finished(["a"])) == ["a"]
-    assert "has no pictures" in capsys.readouterr().err
+    assert "has no curve.png" in capsys.readouterr().err
 
 
 def test_a_deleted_experiment_is_named(store):
