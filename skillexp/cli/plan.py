@@ -4,6 +4,7 @@ import inspect
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -147,7 +148,7 @@ def built_domain(part: Part) -> tuple["Domain", float]:
         if sum(domain.states for domain, _ in _domains.values()) > KEPT_STATES:
             _domains.clear()
         function, began = locate(part), time.perf_counter()
-        domain = function(**part.arguments)
+        domain = function(**deepcopy(part.arguments))
         if not isinstance(domain, Domain):
             raise InputError(
                 f"{part.target} must return a Domain, as skillexp.domains.from_successors does, "
@@ -163,7 +164,7 @@ def forget_domain(part: Part) -> None:
 
 def bound_method(job: Job) -> Any:
     sections = {name: make_section(METHOD_SECTIONS[name], job.settings) for name in job.method.sections}
-    return partial(locate(job.method), **job.method.arguments, **sections)
+    return partial(locate(job.method), **deepcopy(job.method.arguments), **sections)
 
 
 def named(plans: Sequence[Plan]) -> list[Plan]:
