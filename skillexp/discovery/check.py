@@ -70,7 +70,7 @@ def _torn(labels: np.ndarray, other: np.ndarray, graph: StateGraph) -> str:
     """The names of two states that are together in `labels` and apart in `other`, or nothing."""
     member = np.empty(count(labels), np.int64)
     member[labels] = np.arange(len(labels))
-    for state in np.flatnonzero(other != other[member[labels]]):
+    for state in np.flatnonzero(other != other[member[labels]])[:1].tolist():
         return f"{graph.names[state]} and {graph.names[member[labels[state]]]}"
     return ""
 
@@ -133,7 +133,7 @@ def _array(values: Any) -> np.ndarray:
 def _in_state_order(states: list[Any], labels: list[Any], level: str, graph: StateGraph) -> list[Any]:
     indices = _states(states, level, graph)
     times = np.bincount(indices, minlength=graph.states)
-    for state in np.flatnonzero(times != 1):
+    for state in np.flatnonzero(times != 1)[:1].tolist():
         raise InputError(
             f"{level} puts state {state} ({graph.names[state]}) in {times[state]} clusters. "
             "Put every state in exactly one."

@@ -1,6 +1,6 @@
 """A compiled heap of the items 0 to n − 1, whose keys can change. Equal keys go by rank."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def _least_child(heap: Heap, place: int) -> int:
 @hot
 def move(heap: Heap, item: int, key: float, rank: int) -> None:
     """Put an item where its new key and rank belong."""
-    place = np.int64(heap.place[item])
+    place: Any = np.int64(heap.place[item])
     while True:
         other = (place - 1) // CHILDREN
         if place == 0 or not _before(key, rank, heap.key[other], heap.rank[other]):
@@ -66,7 +66,8 @@ def move(heap: Heap, item: int, key: float, rank: int) -> None:
 @hot
 def remove(heap: Heap, item: int) -> None:
     """It stays, behind every item that has not been removed."""
-    move(heap, item, np.inf, 0)
+    rank: Any = np.int32(0)
+    move(heap, item, np.inf, rank)
 
 
 @hot
@@ -82,5 +83,6 @@ def rank_of(heap: Heap, item: int) -> int:
 @hot
 def second_place(heap: Heap) -> int:
     """That of the second least item, or 0 if the least is the only one left."""
-    place = _least_child(heap, 0)
+    top: Any = np.int64(0)
+    place = _least_child(heap, top)
     return place if place < len(heap.key) and heap.key[place] < np.inf else 0

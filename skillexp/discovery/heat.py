@@ -6,7 +6,7 @@ whole graph this is ordinary Chebyshev filtering, in the same bounded memory.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,7 +82,8 @@ def add_wavelets(heat: Filter, ball: Ball, lanes: Lanes, start: int, t_max: floa
 def _choose_centres(heat: Filter, ball: Ball, done: np.ndarray, start: int) -> int:
     """Put the waiting nodes nearest `start` at the head of the ball, and return how many."""
     ball.node[0] = start
-    size = ball.within[heat.order[_grow(heat, ball, 1)]]
+    one: Any = np.int64(1)  # A literal would be compiled for separately.
+    size = ball.within[heat.order[_grow(heat, ball, one)]]
     _clear(ball, size)
     centres = 0
     for place in range(size):
@@ -148,7 +149,8 @@ def _step(
 ) -> None:
     """One row of new ← (gain·L − shift)·last − new. Four neighbours share each pass over the lanes."""
     node = ball.node[place]
-    edge, stop = heat.first[node], heat.first[node + 1]
+    edge: Any = np.int64(heat.first[node])
+    stop = heat.first[node + 1]
     own, kept = gain * heat.diagonal[node] - shift, -1.0
     while True:
         a, wa = _neighbour(heat, ball, edge, stop, gain)

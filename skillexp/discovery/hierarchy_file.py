@@ -12,6 +12,10 @@ from skillexp.discovery.found import Hierarchy
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
 
+WHOLE = re.compile(r"([+-]?\d{1,100})([.,]0)?")
+# What tools write, among numbers, in place of one that they lack.
+MISSING = re.compile(r"nan|n/?a|<na>|null|none|[+-]?inf(inity)?|#n/a|#.+[!?]", re.IGNORECASE)
+
 
 def write_hierarchy(path: str | Path, hierarchy: Hierarchy, names: Sequence[str]) -> None:
     header = ["state", *(f"level_{level + 1}" for level in range(len(hierarchy.labels)))]
@@ -32,11 +36,8 @@ def _read(path: str | Path, graph: StateGraph) -> Hierarchy:
     table = read_csv(path)
     columns = _level_columns(table)
     rows = _row_of_each_state(table, graph.names)
-    for column in columns:
-        for row in np.flatnonzero(table.codes(column) == 0).tolist():
-            raise table.error(row, f"{column} is empty. Give every state a cluster at every level.")
+    levels = [_labels(table, column)[rows] for column in columns]
     try:
-        levels = [table.codes(column)[rows] for column in columns]
         return connected_hierarchy(levels, graph, "Give each connected piece its own label.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -51,6 +52,18 @@ def _level_columns(table: CsvFile) -> list[str]:
             "Name the columns state, level_1, level_2 and so on, finest first."
         )
     return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+
+
+def _labels(table: CsvFile, column: str) -> np.ndarray:
+    """Each row's label as text, in which 7, 07 and 7.0 are the same."""
+    numbered = any(WHOLE.fullmatch(table.texts[code]) for code in np.unique(table.codes(column)).tolist())
+
+    def label(text: str) -> str:
+        if not text or (numbered and MISSING.fullmatch(text)):
+            raise ValueError("Give every state a cluster at every level.")
+        return str(int(whole[1])) if (whole := WHOLE.fullmatch(text)) else text
+
+    return table.parsed(column, label)
 
 
 def _row_of_each_state(table: CsvFile, names: Sequence[str]) -> np.ndarray:

@@ -5,7 +5,7 @@ inequality, a mean distance on a grid is off by at most the mean offsets of the 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -24,8 +24,8 @@ class Members(NamedTuple):
     role: np.ndarray  # int32 [grids, patches]; grid 0 is exact
     weight: np.ndarray  # float64 [grids, patches]: the states that this item stands for
     after: np.ndarray  # int32 [grids, patches]: the next item, or −1
-    last: np.ndarray  # int32 [grids, clusters]
-    offset: np.ndarray  # float64 [grids, clusters], summed over states
+    last: np.ndarray  # int32 [clusters, grids]
+    offset: np.ndarray  # float64 [clusters, grids], summed over states
     size: np.ndarray  # float64 [clusters]
     length: np.ndarray  # int64 [clusters]: items on grid 0
     seen: np.ndarray  # int32 [roles], all −1 between calls
@@ -43,8 +43,8 @@ def new_members(patches: Patches) -> Members:
         patches.role,
         np.tile(size, (grids, 1)),
         np.full((grids, n), -1, np.int32),
-        np.tile(np.arange(n, dtype=np.int32), (grids, 1)),
-        patches.offset * size,
+        np.arange(n, dtype=np.int32).repeat(grids).reshape(n, grids),
+        np.ascontiguousarray((patches.offset * size).T),
         size,
         np.ones(n, np.int64),
         np.full(len(patches.point), -1, np.int32),
@@ -57,9 +57,9 @@ def new_members(patches: Patches) -> Members:
 @hot
 def absorb(members: Members, cluster: int, other: int) -> None:
     for grid in range(len(members.role)):
-        members.after[grid, members.last[grid, cluster]] = other
-        members.last[grid, cluster] = members.last[grid, other]
-        members.offset[grid, cluster] += members.offset[grid, other]
+        members.after[grid, members.last[cluster, grid]] = other
+        members.last[cluster, grid] = members.last[other, grid]
+        members.offset[cluster, grid] += members.offset[other, grid]
     members.size[cluster] += members.size[other]
     members.length[cluster] += members.length[other]
 
@@ -70,21 +70,23 @@ def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[flo
 
     Calls in a row with the same `b` share their work.
     """
-    grid, error = 0, 0.0
+    grid: Any = np.int64(0)
+    error = 0.0
     if members.length[a] * members.length[b] > FEW_DISTANCES:
         for coarse in range(1, len(members.role)):
-            bound = members.offset[coarse, a] / members.size[a] + members.offset[coarse, b] / members.size[b]
+            bound = members.offset[a, coarse] / members.size[a] + members.offset[b, coarse] / members.size[b]
             if bound <= allowed:
                 grid, error = coarse, bound
     if members.length[b] > 4 * members.length[a]:  # The inner loop's points should stay in the cache.
         a, b = b, a
-    outer, inner = _list(members, grid, a, 0), _list(members, grid, b, 1)
+    outer, inner = members.listed[0], members.listed[1]
+    outer, inner = outer[: _list(members, grid, a, outer)], inner[: _list(members, grid, b, inner)]
     role, weight, total = members.role[grid], members.weight[grid], 0.0
     version = members.size[b] * len(members.size) + b
-    for i in members.listed[0, :outer]:
+    for i in outer:
         if members.against[grid, role[i]] != version:
             summed = 0.0
-            for j in members.listed[1, :inner]:
+            for j in inner:
                 summed += weight[j] * distance(members.point, role[i], role[j])
             members.summed[grid, role[i]], members.against[grid, role[i]] = summed, version
         total += weight[i] * members.summed[grid, role[i]]
@@ -92,20 +94,20 @@ def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[flo
 
 
 @hot
-def _list(members: Members, grid: int, cluster: int, side: int) -> int:
-    """Copy a cluster's items to `listed[side]` and count them. Items of one role become one for good."""
+def _list(members: Members, grid: int, cluster: int, listed: np.ndarray) -> int:
+    """Copy a cluster's items to `listed` and count them. Items of one role become one for good."""
     count, item, last = 0, cluster, cluster
     while item >= 0:
         role = members.role[grid, item]
         if members.seen[role] < 0:
-            members.seen[role] = members.listed[side, count] = last = item
+            members.seen[role] = listed[count] = last = item
             count += 1
         else:
             members.weight[grid, members.seen[role]] += members.weight[grid, item]
             members.after[grid, last] = members.after[grid, item]
         item = members.after[grid, item]
-    members.last[grid, cluster] = last
-    for item in members.listed[side, :count]:
+    members.last[cluster, grid] = last
+    for item in listed[:count]:
         members.seen[members.role[grid, item]] = -1
     if grid == 0:
         members.length[cluster] = count
@@ -113,7 +115,7 @@ def _list(members: Members, grid: int, cluster: int, side: int) -> int:
 
 
 # Not `hot`, which keeps the order of a sum and so cannot use vector instructions for it.
-@numba.njit(fastmath={"reassoc", "contract"}, forceinline=True, _nrt=False)
+@numba.njit(fastmath={"reassoc", "contract"}, forceinline=True, _nrt=False)  # type: ignore[call-overload]
 def distance(point: np.ndarray, a: int, b: int) -> float:
     total = 0.0
     for dimension in range(point.shape[1]):

@@ -5,7 +5,7 @@ only while they leave the next merge in doubt. So the merges are those that exac
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -121,8 +121,9 @@ def _merge(state: Merging, large: int, small: int) -> None:
 def _renew(state: Merging, side: int, large: int, small: int) -> None:
     """Make a pair that of the merged cluster and its neighbour. Of two such pairs, the larger's stays."""
     pairs, heap, size = state.pairs, state.heap, state.members.size
-    pair, own, neighbour = side // 2, pairs.cluster[side], pairs.cluster[side ^ 1]
-    other, twin = large + small - own, pairs.shared[neighbour]
+    pair: Any = np.int32(side // 2)
+    own, neighbour = pairs.cluster[side], pairs.cluster[side ^ 1]
+    other, twin = small if own == large else large, pairs.shared[neighbour]
     pairs.shared[neighbour] = -1
     apart, error, rank = pairs.distance[pair], pairs.error[pair], rank_of(heap, pair)
     if twin >= 0 and twin != pair:

@@ -63,7 +63,7 @@ def _roles(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # This centre keeps a role that most states have away from the edges of its cell.
     centre = np.median(points[:: 1 + len(points) // 1000], axis=0)
     first, role = _cells(points, EQUAL * spread, centre)
-    order = np.argsort(-np.bincount(role), kind="stable")
+    order = np.lexsort((first, -np.bincount(role)))  # Rare roles of nearby states lie together in memory.
     point = np.compress(high > low, points[first[order]], axis=1)
     point -= centre[high > low]
     point /= spread

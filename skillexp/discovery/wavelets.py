@@ -7,7 +7,7 @@ from scipy import sparse
 
 from skillexp.discovery.spectrum import highest_eigenvalue, laplacian_of, lowest_eigenspaces
 from skillexp.errors import InputError
-from skillexp.mdp.dynamics import owners
+from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.graph import StateGraph
 from skillexp.progress import progress_bar
 from skillexp.settings import Wavelet
@@ -108,9 +108,9 @@ def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "Filte
     coefficient, order = _chebyshev_series(scale * radius)
     row = owners(laplacian.indptr)
     off = row != laplacian.indices
-    first = np.searchsorted(row[off], np.arange(len(diagonal) + 1))
-    first, neighbour, series = (array.astype(np.int32) for array in (first, laplacian.indices[off], series))
-    return Filter(first, neighbour, laplacian.data[off], diagonal, series, radius, order, coefficient)
+    first = offsets(np.bincount(row[off], minlength=len(diagonal)))
+    entries = first, laplacian.indices[off].astype(np.int32), laplacian.data[off], diagonal
+    return Filter(*entries, series.astype(np.int32), radius, order, coefficient)
 
 
 def _chebyshev_series(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -40,6 +40,7 @@ def test_awkward_names_stay_text():
         "state,level_1,level_2\ns3,7,b\ns0,90,a\ns2,7,b\ns1,-1,a\n",
         "\ufeffRooms\r\n\r\nLevel 10;Note;State;Level 2\r\n"
         "a;;s0;x\r\na;door;s1;y\r\n\r\nb;;s2;z\r\nb;; s3;z \r\n",
+        "state,level_1,level_2\ns0,1.1,0\ns1,1.10,0.0\ns2,NA,1\ns3,NA,01\n",
         ",state,level0,level1\n0,s0,0,0\n1,s1,1,0\n2,s2,2,1\n3,s3,2,1",
     ],
 )
@@ -63,6 +64,7 @@ def test_a_changed_file_is_read_again():
         ("state,level_1\ns0,0\ns0,1", "line 3: s0 is also on line 2"),
         ("state,level_1\ns0,0\ns1,0", "leaves out 2 of the 4 states, such as s2"),
         ("state,level_1\ns0,0\ns1,0\ns2,\ns3,1", "line 4: level_1 is empty"),
+        ("state,level_1\ns0,0\ns1,0\ns2,1\ns3,#N/A", "line 5: level_1 is '#N/A'"),
         ("state,level_1\ns0,0\ns1,1\ns2,1\ns3,0", "h.csv: .*not connected.*s0 and s3"),
         ("state,level_1,level_2\ns0,0,0\ns1,0,1\ns2,1,2\ns3,1,2", "finest level first"),
     ],
