@@ -186,17 +186,16 @@ def config_file(plan: Plan) -> str:
     """A primary configuration that repeats the run. It names no store."""
     job, config = plan.job, {"defaults": ["settings", "_self_"]}
     for part in (job.domain, job.method):
-        head = {"_name_": part.name, "_target_": part.target} | (
-            {"_sha256_": part.sha256} if part.sha256 else {}
-        )
+        head = {"_name_": part.name, "_target_": part.target}
+        if part.sha256:
+            head["_sha256_"] = part.sha256
         sections = {name: f"${{{name}}}" for name in part.sections}
         assign(config, part.group, head | _escaped(part.arguments) | sections)
     for key, value in job.settings.items():
         assign(config, key, value)
     assign(config, "tracking.experiment", _escaped(plan.place[1]))
-    return "# To repeat this run: skillexp-train --config-dir FOLDER --config-name config force=true\n" + (
-        OmegaConf.to_yaml(config)
-    )
+    comment = "# To repeat this run: skillexp-train --config-dir FOLDER --config-name config force=true\n"
+    return comment + OmegaConf.to_yaml(config)
 
 
 def _escaped(value: Any) -> Any:

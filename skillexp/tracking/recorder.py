@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skillexp.errors import InputError
 from skillexp.tracking import unsent
 from skillexp.tracking.record import Heading, Record, painters, with_pictures
 from skillexp.tracking.store import describe, open_experiment, open_store, store_uri, without_credentials
@@ -35,11 +36,15 @@ class Recorder:
 
     def finished(self, identities: Collection[str]) -> dict[str, dict[str, float]]:
         """The metrics of those of these runs that are finished, once waiting results have been sent."""
-        client, experiment_id = self._store
-        self.send_waiting(identities)
-        return {
-            key: run.data.metrics for key, run in finished_runs(client, experiment_id, identities).items()
-        }
+        try:
+            client, experiment_id = self._store
+            self.send_waiting(identities)
+            runs = finished_runs(client, experiment_id, identities)
+        except InputError:
+            raise
+        except Exception as error:  # such as a store that may be read, but not written
+            raise InputError(f"Cannot use the store {self._destination[0]}: {describe(error)}") from error
+        return {identity: run.data.metrics for identity, run in runs.items()}
 
     def send_waiting(self, identities: Collection[str] = ()) -> int:
         """Send the results meant for this store, or asked for by identity. Returns how many still wait."""

@@ -30,7 +30,9 @@ JOBLIB = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
 def test_joblib_gives_the_same_results_and_shares_stages(tmp_path):
     write("mine.py", "def find(graph, rng): pass\n")
     write("conf/method/mine.yaml", "_target_: mine.find\n")
-    done = train("-m", "-cd", "conf", *SMALL, "method=louvain,mine", "agent.alpha=0.2,0.4", *JOBLIB)
+    done = train(
+        "-m", "-cd", "conf", *SMALL, "trials=1", "method=louvain,mine", "agent.alpha=0.2,0.4", *JOBLIB
+    )
     assert "4 finished" in done.stdout
     assert not {"multirun", "outputs"} & {path.name for path in tmp_path.iterdir()}
     client = client_of()
@@ -39,8 +41,9 @@ def test_joblib_gives_the_same_results_and_shares_stages(tmp_path):
         for run in runs_of(client)
         if run.data.params["method"] == "louvain"
     }
-    expected = skillexp.run(skillexp.domains.hanoi(3), "louvain", training=skillexp.Training(5), trials=2)
+    expected = skillexp.run(skillexp.domains.hanoi(3), "louvain", training=skillexp.Training(5), trials=1)
     np.testing.assert_array_equal(returns_of(client, runs["0.4"]), expected.eval_return)
+    assert sorted(run.data.metrics["seconds/skills"] > 0 for run in runs.values()) == [False, True]
 
 
 def test_stopping_joblib_gives_killed():

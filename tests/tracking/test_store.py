@@ -76,6 +76,11 @@ def test_a_picture_that_fails_does_not_lose_the_run(store, capsys):
     assert "has no curve.png" in capsys.readouterr().err
 
 
+def test_an_experiment_that_the_store_refuses_is_a_short_error(store):
+    with pytest.raises(InputError, match="Cannot use the store"):
+        Recorder(None, "x" * 1000).finished(["a"])
+
+
 def test_a_deleted_experiment_is_named(store):
     store.delete_experiment(open_experiment(store, "gone"))
     with pytest.raises(InputError, match="gone was deleted"):
