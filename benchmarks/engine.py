@@ -22,7 +22,7 @@ def _with_length(test_policy, length, **arguments):
 
 
 def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = SAMPLED_TRIALS) -> float:
-    """Its time to train and evaluate so many trials, from a sample. Hierarchies and skills are given to it."""
+    """Its time to train and evaluate so many trials, from a sample. The skills are given to it."""
     built, seconds = getattr(domains, domain)(), 0.0
     for seed in range(sampled):
         table = run(built, method, trials=1, seed=seed, training=Training(epochs=1)).first.skills

@@ -34,7 +34,7 @@ def measure() -> Iterator[tuple[str, str, str]]:
         small, large = (_alone("office", floors, method, False) for floors in (8, 80))
         before, after = (row["domain"] + row["hierarchy"] + row["skills"] for row in (small, large))
         yield (
-            f"domain, hierarchy and skills, office, {small['states']:,} to {large['states']:,} states, {method}",
+            f"up to skills, office, {small['states']:,} to {large['states']:,} states, {method}",
             f"{after / before:.1f}× ({before:.2f} s to {after:.2f} s); {large['GB']:.1f} GB",
             "at most 15×; under 4 GB",
         )

@@ -24,13 +24,15 @@ def _digest(module: str) -> str:
 
 
 def _compile(function: F, **options: Any) -> F:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return np.errstate(over="ignore")(function)  # Compiled integers wrap round silently.
     # numba's cache misses an edit to a callee in another file. Its files are named after the function,
     # so a digest in that name keeps old code from running.
     function.__qualname__ += "_" + _digest(function.__module__)
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        with contextlib.suppress(RuntimeError):  # No writable folder: compile in each process.
-            compiled.enable_caching()
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
+    with contextlib.suppress(RuntimeError):  # No writable folder: compile in each process.
+        compiled.enable_caching()
     return compiled
 
 
@@ -45,6 +47,11 @@ def hot(function: F) -> F:
     Counting references to each array of a named tuple, at each call, costs more than most loop bodies.
     """
     return _compile(function, _nrt=False, forceinline=True)
+
+
+def record(**fields: str) -> Any:
+    """A dtype whose fields can be read as attributes, with or without the compiler."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
 def new_stream(rng: np.random.Generator) -> np.ndarray:

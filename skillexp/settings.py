@@ -36,9 +36,7 @@ def whole(least: int, most: int | None = None) -> Rule:
     words = (
         f"a whole number of at least {least}" if most is None else f"a whole number from {least} to {most:,}"
     )
-    return number(
-        words, lambda v: isinstance(v, Integral) and least <= int(v) <= (v if most is None else most)
-    )
+    return number(words, lambda v: isinstance(v, Integral) and least <= int(v) <= (most or int(v)))
 
 
 def one_of(*names: str) -> Rule:

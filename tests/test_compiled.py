@@ -37,3 +37,15 @@ def test_editing_a_callee_in_another_file_recompiles_its_caller(tmp_path):
         assert (
             subprocess.check_output(command, env=os.environ | {"PYTHONPATH": "."}, text=True).strip() == value
         )
+
+
+def test_the_same_code_gives_the_same_result_without_the_compiler():
+    code = (
+        "from skillexp import *; print(run(domains.hanoi(3), 'louvain', trials=1, training=Training(4),"
+        "skills=Skills('macro_q'), agent=Agent(n_step=True)).first.values.tolist())"
+    )
+    compiled, plain = (
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"NUMBA_DISABLE_JIT": flag})
+        for flag in "01"
+    )
+    assert compiled == plain

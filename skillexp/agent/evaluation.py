@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.agent.choosing import Mind, count_ties, draw_outcome, draw_start, going_on, greedy, tied_entry
-from skillexp.compiled import hot, index
+from skillexp.compiled import hot, index, record
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import SkillTable
 
@@ -13,9 +13,9 @@ OVER = -1  # in place of a state, once the episode has ended
 
 # What a top-level choice does, if nothing in it is random. Skills and task never change, so it stays true.
 # 0 steps: not known.
-LEAP = np.dtype([("steps", "u4"), ("state", "i4"), ("reward", "f8")], align=True)
+LEAP = record(steps="u4", state="i4", reward="f8")
 # The last top-level choice made in a state: when, and with how much earned by then.
-VISIT = np.dtype([("time", "i8"), ("total", "f8")], align=True)
+VISIT = record(time="i8", total="f8")
 
 
 class Exam(NamedTuple):
@@ -67,7 +67,7 @@ def ascend(table: SkillTable, mind: Mind, stack: np.ndarray, depth: int, state: 
 def _carry_out(
     mdp: MDP, table: SkillTable, mind: Mind, exam: Exam, chosen: int, most: int
 ) -> tuple[int, int, float]:
-    """Run a top-level choice to its end, or for `most` steps. Return the steps, the last state and the reward."""
+    """Run a top-level choice to its end, or for `most` steps. Return the steps, last state and reward."""
     leap = exam.leaps[chosen]
     if 0 < leap.steps <= most:
         return index(leap.steps), leap.state, leap.reward

@@ -6,21 +6,16 @@ import numpy as np
 
 from skillexp.agent.choosing import Mind, draw_outcome, draw_start, epsilon_greedy, going_on
 from skillexp.agent.updates import Ending, update
-from skillexp.compiled import hot, index
+from skillexp.compiled import hot, index, record
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import SkillTable, find_entry
 
 # A skill that is running: where it began, its entry now, and what it has earned so far.
-FRAME = np.dtype(
-    [("state", "i4"), ("entry", "i4"), ("now", "i4"), ("trail", "i4"), ("reward", "f8"), ("discount", "f8")],
-    align=True,
-)
+FRAME = record(state="i4", entry="i4", now="i4", trail="i4", reward="f8", discount="f8")
 # One step of the running top-level choice, kept for n-step updates.
-FOOTPRINT = np.dtype([("state", "i8"), ("reward", "f8"), ("to_come", "f8")], align=True)
+FOOTPRINT = record(state="i8", reward="f8", to_come="f8")
 # A state of −1 means that a new episode is due.
-POSITION = np.dtype(
-    [("steps", "i8"), ("state", "i8"), ("depth", "i8"), ("trail", "i8"), ("chosen", "i8")], align=True
-)
+POSITION = record(steps="i8", state="i8", depth="i8", trail="i8", chosen="i8")
 
 
 class Rates(NamedTuple):
@@ -66,7 +61,7 @@ def _update_along_trail(
 def train(
     mdp: MDP, table: SkillTable, mind: Mind, rates: Rates, walk: Walk, until: int, earned: float
 ) -> float:
-    """Learn until `until` steps have been taken in all, or the trail is full. Return `earned` plus the rewards."""
+    """Learn up to step `until`, or until the trail is full. Return `earned` plus the rewards."""
     at, frames, stream = walk.position[0], walk.frames, walk.stream
     steps, state, depth, trail = at.steps, at.state, at.depth, at.trail
     while steps < until and trail < len(walk.trail):

@@ -3,6 +3,7 @@
 numba, NetworkX and igraph are imported only once a method needs them.
 """
 
+from skillexp.discovery.auto import auto
 from skillexp.discovery.betweenness import edge_betweenness, node_betweenness
 from skillexp.discovery.check import split_disconnected
 from skillexp.discovery.controls import primitive, random
@@ -17,6 +18,7 @@ METHODS = (
     "primitive",
     "graphwave",
     "louvain",
+    "auto",
     "leiden",
     "label_propagation",
     "edge_betweenness",
@@ -33,6 +35,7 @@ __all__ = [
     "Hierarchy",
     "Rewards",
     "Subgoals",
+    "auto",
     "covering",
     "edge_betweenness",
     "eigenoptions",

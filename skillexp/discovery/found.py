@@ -24,13 +24,15 @@ class Hierarchy:
 
 @dataclass(frozen=True, eq=False)
 class Subgoals:
-    """One skill for each item of `states`, which goes there by actions. A state may be listed twice."""
+    """One skill for each item of `states`, which goes there. A state may be listed twice."""
 
     states: ArrayLike
     # How many of the states nearest its subgoal each skill covers: one number, one each, or None for all.
     reach: ArrayLike | None = None
     # For each skill, the only states where it can start. None: wherever it covers.
     starts: Sequence[ArrayLike] | None = None
+    # Each skill's level: level 1 chooses among actions, and level k among level k − 1. None: all are level 1.
+    level: ArrayLike | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,10 @@ class Trial:
         """By name, the action that the greedy choice in each state begins with."""
         domain, moves = self.domain, greedy_moves(self.skills, self.values)
         actions = domain.dynamics.action[moves]
-        return {domain.state_names[s]: domain.action_names[actions[s]] for s in np.flatnonzero(moves >= 0)}
+        return {
+            domain.state_names[s]: domain.action_names[actions[s]]
+            for s in np.flatnonzero(moves >= 0).tolist()
+        }
 
 
 @dataclass(frozen=True, eq=False)

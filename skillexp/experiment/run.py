@@ -47,9 +47,9 @@ def run(
 ) -> Result:
     """Discover skills, train and evaluate, in each of `trials` trials.
 
-    `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. Trial i depends on
-    the seed and on i alone, never on `trials` or `threads`. `cache(stage, trial, compute)` may return a stored
-    copy of what `compute()` gives for the stages "hierarchy" and "skills".
+    `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. Trial i depends
+    on the seed and on i alone, never on `trials` or `threads`. `cache(stage, trial, compute)` may return
+    a stored copy of what `compute()` gives for the stages "hierarchy" and "skills".
     """
     Trials(task, trials, seed, threads)
     if not isinstance(domain, Domain):
@@ -73,7 +73,7 @@ def run(
 def compare(
     domain: Domain, methods: Iterable[str] | Mapping[str, Method | str], **settings: Any
 ) -> dict[str, Result]:
-    """`run` each method with the same settings. Give built-ins' names, or a mapping from labels to methods."""
+    """`run` each method with the same settings. Give built-ins' names, or a dict from labels to methods."""
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
     functions = {label: _method_function(method) for label, method in named.items()}
     return {label: run(domain, function, **settings) for label, function in functions.items()}

@@ -15,6 +15,8 @@ from skillexp.mdp.returns import extreme_returns
 from skillexp.mdp.task import Task, pose
 from skillexp.progress import progress_bar
 
+ATTEMPTS = 20
+
 
 class Challenge(NamedTuple):
     task: Task
@@ -30,30 +32,38 @@ def challenges(
     domain: Domain, kind: str, course: Course, seed: int, trials: int, threads: int, stop: Event
 ) -> list[Challenge]:
     """One for each trial. They do not depend on the method, so every method meets the same."""
-    if kind == "default":
-        return in_threads(lambda _: _challenge(domain, domain.task, course), 1, 1, stop) * trials
-    draw = getattr(TaskDrawer(domain), kind)
+    draw = (lambda turn, rng: domain.task) if kind == "default" else getattr(TaskDrawer(domain), kind)
 
-    def drawn(trial: int) -> Challenge:
-        bar.update()
-        return _challenge(domain, draw(trial, rng_for(seed, trial, Purpose.TASK)), course)
+    def one(trial: int) -> Challenge:
+        rng = rng_for(seed, trial, Purpose.TASK)
+        # A drawn task may leave no choice, as on a one-way path. Then other starts are tried, and other goals.
+        for attempt in range(1 if kind == "default" else ATTEMPTS**2):
+            task = draw(trial + attempt // ATTEMPTS, rng)
+            optimal, worst = extreme_returns(
+                pose(domain.dynamics, task), course.evaluation_steps, course.restart
+            )
+            if optimal - worst > 1e-12 * max(abs(optimal), abs(worst)):
+                bar.update()
+                return Challenge(task, optimal, worst)
+            _check_goal_in_reach(domain, task, course.evaluation_steps)
+        raise InputError(
+            f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, so there is "
+            "nothing to measure. Raise evaluation.steps, or give the domain a choice that matters."
+        )
 
     with progress_bar("tasks", trials, "tasks") as bar:
-        return in_threads(drawn, trials, threads, stop)
+        if kind == "default":
+            return in_threads(one, 1, 1, stop) * trials
+        return in_threads(one, trials, threads, stop)
 
 
-def _challenge(domain: Domain, task: Task, course: Course) -> Challenge:
-    optimal, worst = extreme_returns(pose(domain.dynamics, task), course.evaluation_steps, course.restart)
-    if optimal - worst <= 1e-12 * max(abs(optimal), abs(worst)):
-        distance = Distances(domain.dynamics).from_states(task.starts)[task.goals].min(initial=np.inf)
-        cure = "Raise evaluation.steps, or give the task a choice that matters."
-        if course.evaluation_steps < distance < np.inf:
-            cure = f"The goal is {distance:.0f} steps away: raise evaluation.steps to at least that."
+def _check_goal_in_reach(domain: Domain, task: Task, steps: int) -> None:
+    distance = Distances(domain.dynamics).from_states(task.starts)[task.goals].min(initial=np.inf)
+    if steps < distance < np.inf:
         raise InputError(
-            f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, "
-            f"so there is nothing to measure. {cure}"
+            f"No policy can score in an evaluation of {steps} steps. "
+            f"The goal is {distance:.0f} steps away: raise evaluation.steps to at least that."
         )
-    return Challenge(task, optimal, worst)
 
 
 class TaskDrawer:
@@ -72,14 +82,14 @@ class TaskDrawer:
         )
         self._distances = Distances(dynamics)
 
-    def random(self, trial: int, rng: np.random.Generator) -> Task:
+    def random(self, turn: int, rng: np.random.Generator) -> Task:
         """A uniform start, then a uniform goal among the states at least the median distance from it."""
         start = rng.choice(self._starts)
         return self._task(start, _far_state(self._distances.from_states(start), rng))
 
-    def each_goal(self, trial: int, rng: np.random.Generator) -> Task:
+    def each_goal(self, turn: int, rng: np.random.Generator) -> Task:
         """Each possible goal in turn, from a uniform start at least the median distance from it."""
-        goal = self._goals[trial % len(self._goals)]
+        goal = self._goals[turn % len(self._goals)]
         return self._task(_far_state(self._distances.to_state(goal), rng), goal)
 
     def _task(self, start: int, goal: int) -> Task:

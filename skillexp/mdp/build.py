@@ -111,8 +111,11 @@ def _sorted_rows(outcomes: Outcomes) -> dict[str, np.ndarray]:
     rows = dict(zip(given, map(np.ravel, np.broadcast_arrays(*given.values())), strict=True))
     if not ((rows["probability"] >= 0).all() and np.isfinite(rows.get("reward", 0)).all()):
         raise InputError("Probabilities must not be negative, and rewards must be finite numbers.")
-    order = np.argsort(rows["state"].astype(np.int64) << 32 | rows["action"], kind="stable")
-    order = order[rows["probability"][order] > 0]
+    move = rows["state"].astype(np.int64) << 32 | rows["action"]
+    order, possible = np.argsort(move, kind="stable"), rows["probability"] > 0
+    if not possible.all():
+        # An action with no possible outcome stays, to be refused for its sum.
+        order = order[(possible | ~np.isin(move, move[possible]))[order]]
     return {key: column[order] for key, column in rows.items()}
 
 

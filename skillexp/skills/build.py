@@ -1,8 +1,10 @@
 """Making the skill table, level by level, of whatever a method found."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
@@ -56,7 +58,10 @@ def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
 
 def tables_that_fit(domain: Domain, found: Found, settings: Skills) -> int:
     """How many such skill tables memory holds at once, from a bound on their entries. None is an error."""
-    entries, cause = len(domain.dynamics.action), "Make fewer skills, or let each cover fewer states."
+    entries, cause = (
+        len(domain.dynamics.action),
+        "Make fewer skills, or let each cover fewer states (for auto, lower method.width).",
+    )
     if isinstance(found, Hierarchy):
         moves, largest = moves_as_choices(domain.dynamics), 0
         for level in kept_levels(found, settings):
@@ -66,8 +71,9 @@ def tables_that_fit(domain: Domain, found: Found, settings: Skills) -> int:
             if load.max() > largest:
                 largest, own = load.max(), aims.reach[aims.source == load.argmax()]
                 cause = (
-                    f"At level {level}, one cluster of {own[0]:,} states has a skill for each of {len(own):,} "
-                    "neighbours. Choose other clustering.levels or clustering.linkage=ward, or lower skills.depth."
+                    f"At level {level}, one cluster of {own[0]:,} states has a skill for each of "
+                    f"{len(own):,} neighbours. Choose other clustering.levels or clustering.linkage=ward, "
+                    "or lower skills.depth."
                 )
     elif isinstance(found, Subgoals):
         entries += int(_reach(found, domain.states).sum())
@@ -100,9 +106,12 @@ class _Builder:
                 bar.update()
 
     def add_subgoals(self, subgoals: Subgoals) -> None:
-        states = self.domain.states
-        aims = subgoal_aims(np.asarray(subgoals.states), _reach(subgoals, states), states)
-        self._add_routes(1, aims, self.moves, False, subgoals)
+        states, reach, below = np.asarray(subgoals.states), _reach(subgoals, self.domain.states), self.moves
+        levels = np.broadcast_to(1 if subgoals.level is None else subgoals.level, states.shape)
+        top = int(levels.max(initial=0))
+        for level in range(1, top + 1):
+            aims = subgoal_aims(states[levels == level], reach[levels == level], self.domain.states)
+            below = self._add_routes(level, aims, below, level < top, subgoals.starts) or self.moves
 
     def add_rewards(self, rewards: Rewards) -> None:
         policies = plan_rewards(rewards, self.moves, self.domain.state_names, self.rng)
@@ -112,18 +121,18 @@ class _Builder:
         self._add(layer, chains, succeeds, called=False)
 
     def _add_routes(
-        self, level: int, aims: Aims, below: Choices, called: bool, subgoals: Subgoals | None = None
+        self, level: int, aims: Aims, below: Choices, called: bool, starts: Sequence[ArrayLike] | None = None
     ) -> Choices | None:
         """Add a level of skills that go somewhere. If the next level calls them, return their model."""
-        policies, *learning = self._solve(aims, below)
+        policies, steps, unconverged = self._solve(aims, below)
         role: np.ndarray | int = VALUED
-        if subgoals is not None and subgoals.starts is not None and len(policies.state):
+        if starts is not None and len(policies.state):
             own = np.split(policies.state, policies.first_pair[1:-1])
-            can_start = [np.isin(states, starts) for states, starts in zip(own, subgoals.starts, strict=True)]
+            can_start = [np.isin(states, allowed) for states, allowed in zip(own, starts, strict=True)]
             role = np.where(np.concatenate(can_start), VALUED, PASSING)
         layer = Layer(level, aims.source, aims.target, policies, below is self.moves, role)
         chains = Chains(below, policies, self.domain.states)
-        return self._add(layer, chains, enters_target(aims, below, chains.links), called, *learning)
+        return self._add(layer, chains, enters_target(aims, below, chains.links), called, steps, unconverged)
 
     def _solve(self, aims: Aims, below: Choices) -> tuple[Policies, float, int]:
         policies = shortest_routes(aims, below, self.rng)

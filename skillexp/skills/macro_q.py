@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import below, hot, new_stream, uniform
+from skillexp.compiled import below, hot, kernel, new_stream, uniform
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.sampling import draw
 from skillexp.progress import progress_bar
@@ -13,7 +13,7 @@ from skillexp.skills.problem import Problem
 
 ALPHA = 0.4
 EPSILON = 0.2
-CHOICES_PER_STATE = 100  # an episode is cut off after this many choices for each state of its skill
+CHOICES_PER_STATE = 10  # an episode is cut off after this many choices for each state of its skill
 
 
 class Learned(NamedTuple):
@@ -28,14 +28,16 @@ def learn(
     """Learn each skill from episodes that start in each of its states in turn, for at most `budget` rounds.
 
     A skill has converged when all its greedy choices are `optimal`. That decides only when to stop.
+    With chance, a fixed α keeps the values swinging by far more than a step costs. So a skill that has not
+    converged is greedy in its values averaged over the second half of its rounds.
     """
-    values, stream = np.zeros(len(problem.choice)), new_stream(rng)
+    values, sums, stream = np.zeros(len(problem.choice)), np.zeros(len(problem.choice)), new_stream(rng)
     # Planning lists a skill's states nearest first, which would be a hint.
     starts = np.lexsort((policies.state, owners(policies.first_pair)))
     steps, unconverged = 0.0, 0
     with progress_bar("learning skills", len(starts), "states") as bar:
         for own in np.split(starts, policies.first_pair[1:-1]):
-            spent, converged = _learn_skill(problem, values, optimal, own, budget, stream)
+            spent, converged = _learn_skill(problem, values, sums, optimal, own, budget, stream)
             steps, unconverged = steps + spent, unconverged + (not converged)
             bar.update(len(own))
     chosen = problem.draw(values == problem.best(values), rng)
@@ -74,17 +76,20 @@ def _converged(problem: Problem, values: np.ndarray, optimal: np.ndarray, pairs:
     return True
 
 
-@hot
+@kernel
 def _learn_skill(
     problem: Problem,
     values: np.ndarray,
+    sums: np.ndarray,
     optimal: np.ndarray,
     starts: np.ndarray,
     budget: int,
     stream: np.ndarray,
 ) -> tuple[float, bool]:
-    steps = 0.0
-    for _round in range(budget):
+    if len(starts) == 0:
+        return 0.0, True
+    steps, own = 0.0, range(problem.first_candidate[starts.min()], problem.first_candidate[starts.max() + 1])
+    for done in range(budget):
         for pair in starts:
             for _choice in range(CHOICES_PER_STATE * len(starts)):
                 chosen = _choose(problem, values, pair, stream)
@@ -99,4 +104,9 @@ def _learn_skill(
                     break
         if _converged(problem, values, optimal, starts):
             return steps, True
+        if done >= budget // 2:
+            for candidate in own:
+                sums[candidate] += values[candidate]
+    for candidate in own:
+        values[candidate] = sums[candidate]
     return steps, False

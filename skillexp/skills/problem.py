@@ -69,7 +69,7 @@ def enters_target(aims: Aims, below: Choices, links: Links) -> np.ndarray:
 
 
 def crossing_problem(aims: Aims, below: Choices, policies: Policies) -> Problem:
-    """+1 for entering the target, −1 for entering another cluster or ending elsewhere, and a cost for other steps."""
+    """+1 for entering the target, −1 for entering another cluster or ending elsewhere; other steps cost."""
     problem, links = candidates(below, policies, len(aims.cluster))
     source = np.repeat(aims.source, np.diff(links.first_of_skill))
     strays = below.ends[links.outcome] | (aims.cluster[below.next_state[links.outcome]] != source)

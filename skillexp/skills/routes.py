@@ -1,12 +1,12 @@
 """Where skills that go somewhere can run, and their shortest routes there."""
 
 import heapq
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skillexp.compiled import below as draw_below
-from skillexp.compiled import kernel, new_stream
+from skillexp.compiled import index, kernel, new_stream, record
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.grouping import group_by
 from skillexp.skills.model import Choices, Policies
@@ -50,9 +50,19 @@ def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, states: int) -> Aims:
 class _Arrivals(NamedTuple):
     """The outcomes that enter each state."""
 
-    first: np.ndarray
-    outcome: np.ndarray
+    first: np.ndarray  # [states + 1]
     choice: np.ndarray
+    earlier: np.ndarray  # the state that it leaves
+    cost: np.ndarray
+    ends: np.ndarray
+
+
+def _arrivals(below: Choices, states: int) -> _Arrivals:
+    outcome, first = group_by(below.next_state, states)
+    choice = outcome if below.certain else owners(below.first_outcome)[outcome]
+    cost = below.duration[choice]
+    cost /= below.probability[outcome]
+    return _Arrivals(first, choice, below.state[choice], cost, below.ends[outcome])
 
 
 def shortest_routes(aims: Aims, below: Choices, rng: np.random.Generator) -> Policies:
@@ -61,23 +71,21 @@ def shortest_routes(aims: Aims, below: Choices, rng: np.random.Generator) -> Pol
     Without chance this is the exact plan. With chance, an outcome counts as its duration over its
     probability, which gives a sound policy to improve on.
     """
-    outcome, first = group_by(below.next_state, len(aims.cluster))
-    arrivals = _Arrivals(first, outcome, outcome if below.certain else owners(below.first_outcome)[outcome])
     room = int(aims.reach.sum(dtype=np.int64))
     policies = Policies(
         np.zeros(len(aims.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
-    pairs = _search(aims, below, arrivals, policies, new_stream(rng))
+    pairs = _search(aims, _arrivals(below, len(aims.cluster)), policies, new_stream(rng))
     return Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs])
 
 
-_SEEN = np.dtype([("distance", "f8"), ("skill", "i4"), ("choice", "i4"), ("ties", "i4")], align=True)
+_SEEN = record(distance="f8", skill="i4", choice="i4", ties="i4")
 
 
 @kernel
-def _search(aims: Aims, below: Choices, arrivals: _Arrivals, policies: Policies, stream: np.ndarray) -> int:
-    """Dijkstra's search backwards from each skill's gates. SciPy's would cost a whole graph for each skill."""
-    seen = np.empty(len(aims.cluster), _SEEN)
+def _search(aims: Aims, arrivals: _Arrivals, policies: Policies, stream: np.ndarray) -> int:
+    """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill."""
+    seen: Any = np.empty(len(aims.cluster), _SEEN)
     for state in range(len(seen)):
         seen[state].skill = -1
     pairs = 0
@@ -92,17 +100,21 @@ def _search(aims: Aims, below: Choices, arrivals: _Arrivals, policies: Policies,
                 policies.state[pairs], policies.choice[pairs] = state, seen[state].choice
                 pairs += 1
             for arrival in range(arrivals.first[state], arrivals.first[state + 1]):
-                outcome, choice = arrivals.outcome[arrival], arrivals.choice[arrival]
-                earlier = below.state[choice]
-                cluster = aims.cluster[earlier]
-                inside = cluster != target if source == ANYWHERE else cluster == source
-                if not inside or (distance > 0 and below.ends[outcome]):
+                arrival = index(arrival)
+                earlier, through = index(arrivals.earlier[arrival]), distance + arrivals.cost[arrival]
+                known = seen[earlier]
+                if known.skill == skill and through > known.distance:
                     continue
-                known, through = seen[earlier], distance + below.duration[choice] / below.probability[outcome]
+                inside = (
+                    aims.cluster[earlier] != target if source == ANYWHERE else aims.cluster[earlier] == source
+                )
+                if not inside or (distance > 0 and arrivals.ends[arrival]):
+                    continue
+                choice = arrivals.choice[arrival]
                 if known.skill != skill or through < known.distance:
                     known.skill, known.distance, known.choice, known.ties = skill, through, choice, 1
-                    heapq.heappush(queue, (through, earlier))
-                elif through == known.distance:
+                    heapq.heappush(queue, (through, np.int32(earlier)))
+                else:
                     known.ties += 1
                     if draw_below(stream, known.ties) == 0:
                         known.choice = choice

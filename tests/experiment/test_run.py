@@ -124,3 +124,10 @@ def test_ctrl_c_does_not_wait_for_work_in_progress():
 
 def test_every_public_name_exists():
     assert all(getattr(skillexp, name) is not None for name in skillexp.__all__)
+
+
+@pytest.mark.parametrize("task", ["random", "each_goal"])
+@pytest.mark.parametrize("graph", [nx.DiGraph([(1, 0), (1, 2), (0, 2), (2, 3), (3, 4)]), nx.star_graph(40)])
+def test_a_drawn_task_without_a_choice_is_drawn_again(graph, task):
+    result = run(domains.from_networkx(graph, 1, 4), "primitive", task=task, training=SHORT)
+    assert (result.optimal_return > result.worst_return).all()

@@ -36,6 +36,7 @@ def test_the_state_graph_is_simple():
     ("rows", "starts", "goals", "message"),
     [
         ([(0, 0, 1, 0.5), (0, 0, 0, 0.4)], [0], [1], "action a0 in state s0 sum to 0.9"),
+        ([(0, 0, 1, 1), (0, 1, 0, 0)], [0], [1], "action a1 in state s0 sum to 0"),
         ([(0, 0, 1, 1.5), (0, 0, 0, -0.5)], [0], [1], "negative"),
         ([(0, 0, 1), (2, 0, 1)], [0], [2], "goal s2 cannot be reached"),
         ([(0, 0, 1)], [], [1], "no start"),
