@@ -72,7 +72,7 @@ class Section:
 @dataclass(frozen=True)
 class Wavelet(Section):
     prefix = "wavelet."
-    scale: Any = setting(
+    scale: Any = setting(  # noqa: RUF009
         0.5,
         Rule(
             "a number above 0, a list of such numbers, or auto",
@@ -88,7 +88,7 @@ class Wavelet(Section):
 @dataclass(frozen=True)
 class Clustering(Section):
     prefix = "clustering."
-    levels: Any = setting(
+    levels: Any = setting(  # noqa: RUF009
         "louvain",
         Rule(
             "louvain, geometric, or a list of cluster counts of at least 2 that decrease, such as [28,11,3]",

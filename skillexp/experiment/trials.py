@@ -1,0 +1,139 @@
+"""Taking trials through their stages: hierarchy, skills, agent."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from threading import Event
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skillexp.agent.learner import Course, Curves, Learner
+from skillexp.discovery.check import checked
+from skillexp.discovery.found import Found, Hierarchy
+from skillexp.errors import InputError
+from skillexp.experiment.result import Trial
+from skillexp.experiment.seeds import Purpose, agent_streams, rng_for
+from skillexp.experiment.tasks import Challenge, challenges
+from skillexp.experiment.threads import in_threads
+from skillexp.mdp.domain import Domain
+from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.task import MDP, pose
+from skillexp.progress import progress_bar
+from skillexp.settings import Agent, Skills
+from skillexp.skills.build import Built, LevelFacts, build_skills, tables_that_fit
+
+Method = Callable[[StateGraph, np.random.Generator], Any]
+Cache = Callable[[str, int, Callable[[], Any]], Any]
+
+STAGES = ("hierarchy", "skills", "agent")
+STEPS_AT_A_TIME = 2**18
+
+
+class Outcome(NamedTuple):
+    """What is kept of every trial."""
+
+    challenge: Challenge
+    curves: Curves
+    goal_cluster_size: int
+    levels: list[LevelFacts]
+    uses: np.ndarray
+
+
+@dataclass
+class Runner:
+    """One run. Afterwards `first` holds its first trial, and `seconds` each stage's wall time."""
+
+    domain: Domain
+    method: Method
+    skills: Skills
+    agent: Agent
+    course: Course
+    seed: int
+    cache: Cache
+    first: Trial = field(init=False)
+    seconds: dict[str, float] = field(default_factory=lambda: dict.fromkeys(STAGES, 0.0))
+    _busy: list[tuple[str, float]] = field(default_factory=list)
+    _stop: Event = field(default_factory=Event)
+
+    def run(self, task: str, trials: int, threads: int) -> list[Outcome]:
+        # What can be refused is tried before any trial trains.
+        with self._phase(), self._stage("agent"):
+            drawn = challenges(self.domain, task, self.course, self.seed, trials, threads, self._stop)
+            common = pose(self.domain.dynamics, self.domain.task) if task == "default" else None
+        with self._phase():
+            (found,) = in_threads(lambda _: self._discover_first(trials), 1, 1, self._stop)
+            with self._stage("skills"):
+                # The first trial's table stays in memory, to be returned.
+                threads = min(threads, max(1, tables_that_fit(self.domain, found, self.skills) - 1))
+
+        def one(trial: int) -> Outcome:
+            built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found))
+            with self._stage("agent"):
+                challenge = drawn[trial]
+                learner = self._train(
+                    trial, common or pose(self.domain.dynamics, challenge.task), built, bar.update
+                )
+                if trial == 0:
+                    self.first = Trial(self.domain, challenge.task, found, built.table, learner.mind.values)
+                size = _cluster_size(hierarchy, challenge.goal)
+                return Outcome(challenge, learner.curves, size, built.levels, learner.walk.uses)
+
+        steps = trials * self.course.epochs * self.course.epoch_steps
+        with self._phase(), progress_bar("training", steps, "steps") as bar:
+            return in_threads(one, trials, threads, self._stop)
+
+    def _discover_first(self, trials: int) -> Found:
+        """The first trial's discovery, once it is known that some trial has the level asked for."""
+        first, deepest = self._discover(0), 0
+        if self.skills.level is None or first is None:
+            return first
+        for trial in range(trials):
+            found = self._discover(trial) if trial else first
+            deepest = max(deepest, len(found.labels) if isinstance(found, Hierarchy) else self.skills.level)
+            if deepest >= self.skills.level:
+                return first
+        raise InputError(
+            f"skills.level={self.skills.level}, but no trial has more than {deepest} levels. Lower it."
+        )
+
+    def _discover(self, trial: int) -> Found:
+        with self._stage("hierarchy"):
+            graph, rng = self.domain.graph, rng_for(self.seed, trial, Purpose.DISCOVERY)
+            return self.cache("hierarchy", trial, lambda: checked(self.method(graph, rng), graph))
+
+    def _build(self, trial: int, first: Found) -> tuple[Built, Hierarchy | None]:
+        found = self._discover(trial) if trial else first
+        with self._stage("skills"):
+            built = build_skills(self.domain, found, self.skills, rng_for(self.seed, trial, Purpose.SKILLS))
+        return built, found if isinstance(found, Hierarchy) else None
+
+    def _train(self, trial: int, mdp: MDP, built: Built, report: Callable[[int], object]) -> Learner:
+        learner = Learner(mdp, built.table, self.agent, self.course, *agent_streams(self.seed, trial))
+        while learner.steps_left and not self._stop.is_set():
+            steps = min(STEPS_AT_A_TIME, learner.steps_left)
+            learner.advance(steps)
+            report(steps)
+        return learner
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        began = perf_counter()
+        yield
+        self._busy.append((name, perf_counter() - began))
+
+    @contextmanager
+    def _phase(self) -> Iterator[None]:
+        """Stages overlap across threads, so wall time is shared out by the time that threads spent on each."""
+        began, self._busy = perf_counter(), []
+        yield
+        scale = (perf_counter() - began) / sum(span for _, span in self._busy)
+        for name, span in self._busy:
+            self.seconds[name] += scale * span
+
+
+def _cluster_size(hierarchy: Hierarchy | None, goal: int) -> int:
+    if hierarchy is None or len(hierarchy.labels) == 0 or goal < 0:
+        return 0
+    return int(np.count_nonzero(hierarchy.labels[0] == hierarchy.labels[0, goal]))
