@@ -50,11 +50,32 @@ def run(
                 f"{kind.__name__.lower()} must be skillexp.{kind.__name__}(…), not {section!r:.60}."
             )
     training, evaluation = resolve(domain, training, evaluation)
-    runner = _Runner(
-        domain, _method_function(method), skills, agent, _course(training, evaluation), seed, cache
-    )
+    course = _course(training, evaluation)
+    if trials * course.epochs > MOST_POINTS:
+        raise InputError(f"The curves would pass {MOST_POINTS:,} points. Lower trials or training.epochs.")
+
+    runner = Runner(domain, _method_function(method), skills, agent, course, seed, cache or _no_cache)
+    outcomes = runner.run(task, trials, threads or usable_cores())
+    train_steps = course.epoch_steps * np.arange(1, course.epochs + 1)
     return Result(
-        domain, task, seed, training, evaluation, **runner.run(task, trials, threads or usable_cores())
+        domain,
+        task,
+        seed,
+        training,
+        evaluation,
+        steps=train_steps[course.every - 1 :: course.every],
+        eval_return=np.array([each.curves.eval_return for each in outcomes]),
+        train_steps=train_steps,
+        train_return=np.array([each.curves.train_return for each in outcomes]),
+        optimal_return=np.array([each.challenge.optimal for each in outcomes]),
+        worst_return=np.array([each.challenge.worst for each in outcomes]),
+        goal=np.array([each.challenge.goal for each in outcomes]),
+        goal_cluster_size=np.array([each.goal_cluster_size for each in outcomes]),
+        skill_steps=np.array([sum(f.learning_steps for f in each.levels) for each in outcomes], float),
+        unconverged_skills=np.array([sum(f.unconverged for f in each.levels) for each in outcomes]),
+        levels=_summarize_levels(outcomes, len(domain.action_names)),
+        seconds=runner.seconds,
+        first=runner.first,
     )
 
 

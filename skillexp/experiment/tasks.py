@@ -36,7 +36,7 @@ def challenges(
 
     def one(trial: int) -> Challenge:
         rng = rng_for(seed, trial, Purpose.TASK)
-        # A drawn task may leave no choice, as on a one-way path. Then other starts are tried, and other goals.
+        # A drawn task may leave no choice, as on a one-way path. Then other starts and goals are tried.
         for attempt in range(1 if kind == "default" else ATTEMPTS**2):
             task = draw(trial + attempt // ATTEMPTS, rng)
             optimal, worst = extreme_returns(
@@ -47,8 +47,8 @@ def challenges(
                 return Challenge(task, optimal, worst)
             _check_goal_in_reach(domain, task, course.evaluation_steps)
         raise InputError(
-            f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, so there is "
-            "nothing to measure. Raise evaluation.steps, or give the domain a choice that matters."
+            f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, "
+            "so there is nothing to measure. Raise evaluation.steps, or give the domain a choice that matters."
         )
 
     with progress_bar("tasks", trials, "tasks") as bar:

@@ -125,7 +125,7 @@ class Runner:
 
     @contextmanager
     def _phase(self) -> Iterator[None]:
-        """Stages overlap across threads, so wall time is shared out by the time that threads spent on each."""
+        """Stages overlap across threads, so wall time is shared out by the time threads spent on each."""
         began, self._busy = perf_counter(), []
         yield
         scale = (perf_counter() - began) / sum(span for _, span in self._busy)
