@@ -11,7 +11,7 @@ from skillexp.errors import InputError
 from skillexp.experiment.result import LevelSummary, Result
 from skillexp.experiment.schedule import resolve
 from skillexp.experiment.threads import usable_cores
-from skillexp.experiment.trials import Cache, Method, Outcome
+from skillexp.experiment.trials import Cache, Method, Outcome, Runner
 from skillexp.mdp.domain import Domain
 from skillexp.settings import Agent, Evaluation, Skills, Training, Trials
 from skillexp.skills.build import LevelFacts

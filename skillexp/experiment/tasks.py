@@ -48,7 +48,7 @@ def challenges(
             _check_goal_in_reach(domain, task, course.evaluation_steps)
         raise InputError(
             f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, "
-            "so there is nothing to measure. Raise evaluation.steps, or give the domain a choice that matters."
+            "so there is nothing to measure. Raise evaluation.steps, or give the agent a real choice."
         )
 
     with progress_bar("tasks", trials, "tasks") as bar:
