@@ -7,7 +7,10 @@ from skillexp.discovery.igraphs import best_cut, shared_igraph
 from skillexp.discovery.limits import check_limit
 from skillexp.discovery.partitions import edges, joined, useful_levels
 from skillexp.mdp.graph import StateGraph
+from skillexp.progress import progress_bar
 from skillexp.settings import whole
+
+SOURCES_AT_ONCE = 128
 
 
 def edge_betweenness(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
@@ -24,10 +27,19 @@ def node_betweenness(graph: StateGraph, rng: np.random.Generator, reach: int = 3
     """A skill to each local maximum of betweenness, from `reach` states near it (Şimşek and Barto 2008)."""
     whole(1, 10**9).check("method.reach", reach)
     check_limit(graph, "method=node_betweenness", states=30_000, edges=100_000)
-    peaks = graph.shared(
-        "node_betweenness", lambda: _peaks(graph, np.array(shared_igraph(graph).betweenness()))
-    )
+    peaks = graph.shared("node_betweenness", lambda: _peaks(graph, _betweenness(graph)))
     return Subgoals(peaks.copy(), reach)
+
+
+def _betweenness(graph: StateGraph) -> np.ndarray:
+    """A few sources at a time: igraph holds the GIL, and Ctrl-C can act only between its calls."""
+    total = np.zeros(graph.states)
+    with progress_bar("betweenness", graph.states, "states") as bar:
+        for start in range(0, graph.states, SOURCES_AT_ONCE):
+            sources = range(graph.states)[start : start + SOURCES_AT_ONCE]
+            total += shared_igraph(graph).betweenness(sources=sources)
+            bar.update(len(sources))
+    return total
 
 
 def _peaks(graph: StateGraph, height: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from skillexp.discovery.patches import Patches
 from skillexp.progress import progress_bar
 
-MERGES_AT_ONCE = 1024
+# The last merges of a large graph are the slow ones, so batches shrink until they are this over the states.
+LEAST_BATCH = 10_000_000
 
 
 def random_tree(states: int, tail: np.ndarray, head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -42,7 +43,10 @@ def linkage_tree(
     state = new_merging(patches, linkage, rng)
     merged = np.empty(max(0, len(patches.size) - max(clusters, patches.components)), np.int32)
     with progress_bar("clustering", len(merged), "merges") as bar:
-        for start in range(0, len(merged), MERGES_AT_ONCE):
-            merge_next(state, batch := merged[start : start + MERGES_AT_ONCE])
-            bar.update(len(batch))
+        waiting = merged
+        while len(waiting):
+            batch = max(len(waiting) // 16, LEAST_BATCH // patches.states)
+            merge_next(state, waiting[:batch])
+            bar.update(len(waiting[:batch]))
+            waiting = waiting[batch:]
     return np.concatenate([alike, patches.outer[merged]])[: patches.states - clusters]
