@@ -164,18 +164,26 @@ def _states_by_skill(lists: Any, skills: int, what: str, graph: StateGraph) -> t
     return tuple(np.unique(_states(states, what, graph)) for states in lists)
 
 
+def _number_by_skill(values: Any, skills: int, what: str) -> np.ndarray | None:
+    if values is None:
+        return None
+    numbers = _whole_numbers(values, 1, 2**31 - 1, f"{what} must hold whole numbers of at least 1")
+    if len(numbers) not in (1, skills):
+        raise InputError(f"{what} must be one number, or one for each of the {skills} subgoals.")
+    return np.resize(numbers, skills)
+
+
 def _subgoals(found: Subgoals, graph: StateGraph) -> Subgoals:
     states = _states(found.states, "Subgoals.states", graph)
-    reach = found.reach
-    if reach is not None:
-        reach = _whole_numbers(reach, 1, 2**31 - 1, "Subgoals.reach must hold whole numbers of at least 1")
-        if len(reach) not in (1, len(states)):
-            raise InputError(
-                f"Subgoals.reach must be one number, or one for each of the {len(states)} subgoals."
-            )
-        reach = np.resize(reach, len(states))
+    reach = _number_by_skill(found.reach, len(states), "Subgoals.reach")
+    level = _number_by_skill(found.level, len(states), "Subgoals.level")
     starts = _states_by_skill(found.starts, len(states), "Subgoals.starts", graph)
-    return replace(found, states=states, reach=reach, starts=starts)
+    used = [] if level is None else np.unique(level).tolist()
+    if used != list(range(1, len(used) + 1)):
+        raise InputError(f"Subgoals.level must use every level from 1 to the highest, not only {used}.")
+    if len(used) > 1 and starts is not None:
+        raise InputError("Subgoals.level cannot be above 1 together with Subgoals.starts. Leave one out.")
+    return replace(found, states=states, reach=reach, starts=starts, level=level)
 
 
 def _rewards(found: Rewards, graph: StateGraph) -> Rewards:
