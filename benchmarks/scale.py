@@ -7,14 +7,28 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from time import perf_counter
 
-from skillexp import Louvain, Training, discovery, domains, run
+from skillexp import Clustering, InputError, Louvain, Training, discovery, domains, run
 
-METHODS = ["louvain", "graphwave"]
+IGRAPH = Louvain(engine="igraph")
+METHODS = {
+    "louvain": partial(discovery.louvain, louvain=IGRAPH),
+    "graphwave": partial(discovery.graphwave, louvain=IGRAPH),
+    "graphwave with ward": partial(
+        discovery.graphwave, louvain=IGRAPH, clustering=Clustering(linkage="ward")
+    ),
+}
+LARGEST = [
+    ("office", 731, "louvain"),
+    ("office", 731, "graphwave"),
+    ("hanoi", 12, "louvain"),
+    ("hanoi", 12, "graphwave"),
+    ("hanoi", 12, "graphwave with ward"),
+]
 
 
 def trial(domain: str, size: int, method: str, train: bool) -> dict[str, float]:
     """Each stage's seconds, the states and the peak memory in GB."""
-    bound = partial(getattr(discovery, method), louvain=Louvain(engine="igraph"))
+    bound = METHODS[method]
     run(domains.office(), bound, trials=1)  # Loads the kernels.
     began = perf_counter()
     built = getattr(domains, domain)(size)
@@ -30,7 +44,7 @@ def _alone(*arguments: object) -> dict[str, float]:
 
 
 def measure() -> Iterator[tuple[str, str, str]]:
-    for method in METHODS:
+    for method in ("louvain", "graphwave"):
         small, large = (_alone("office", floors, method, False) for floors in (8, 80))
         before, after = (row["domain"] + row["hierarchy"] + row["skills"] for row in (small, large))
         yield (
@@ -38,14 +52,14 @@ def measure() -> Iterator[tuple[str, str, str]]:
             f"{after / before:.1f}× ({before:.2f} s to {after:.2f} s); {large['GB']:.1f} GB",
             "at most 15×; under 4 GB",
         )
-    for domain, size in (("office", 731), ("hanoi", 12)):
-        for method in METHODS:
+    for domain, size, method in LARGEST:
+        try:
             row = _alone(domain, size, method, True)
+        except InputError as refusal:
+            measured = f"refused: {refusal}"
+        else:
             stages = ", ".join(
-                f"{stage} {row[stage]:.1f} s" for stage in ("domain", "hierarchy", "skills", "agent")
+                f"{name} {row[name]:.1f} s" for name in ("domain", "hierarchy", "skills", "agent")
             )
-            yield (
-                f"one trial, {domain}, {row['states']:,} states, {method}",
-                f"{stages}; {row['GB']:.1f} GB",
-                "under 12 GB",
-            )
+            measured = f"{row['states']:,} states: {stages}; {row['GB']:.1f} GB"
+        yield f"one trial, {domain}({size}), {method}", measured, "finishes, under 12 GB"
