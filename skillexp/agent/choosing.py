@@ -4,10 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import below, hot, index, uniform
+from skillexp.compiled import below, hot, index, record, uniform
 from skillexp.mdp.sampling import draw
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import PASSING, VALUED, SkillTable, find_entry
+
+# What is remembered about entries has at most this many slots, which the entries of a larger table share.
+SLOTS = 2**24
+# Where an entry's skill went on last time, or ~state if it ended there.
+ONWARD = record(entry="i4", found="i4")
 
 
 class Mind(NamedTuple):
@@ -16,17 +21,15 @@ class Mind(NamedTuple):
     values: np.ndarray  # float64 [entries]: Q; −∞ for an entry that has none
     best: np.ndarray  # float64 [states]: the highest Q in each
     ties: np.ndarray  # uint32 [states]: how many entries have it; 0 until they are listed
-    tied: np.ndarray  # uint32 [entries]: those entries, from the state's first place on
-    onward: np.ndarray  # int32 [entries]: where its skill went on last time, or ~state if it ended there
+    tied: np.ndarray  # [entries]: their distances from the state's first entry, listed from there on
+    onward: np.ndarray  # ONWARD [slots]
 
 
 def new_mind(table: SkillTable, initial_value: float) -> Mind:
     states, entries = len(table.first_entry) - 1, len(table.skill)
     values = np.where(table.role == VALUED, float(initial_value), -np.inf)
-    best = np.full(states, float(initial_value))
-    return Mind(
-        values, best, np.zeros(states, np.uint32), np.empty(entries, np.uint32), np.zeros(entries, np.int32)
-    )
+    best, tied = np.full(states, float(initial_value)), np.empty_like(table.first_caller)
+    return Mind(values, best, np.zeros(states, np.uint32), tied, np.zeros(min(entries, SLOTS), ONWARD))
 
 
 @hot
@@ -37,7 +40,7 @@ def rank(table: SkillTable, mind: Mind, state: int) -> None:
     for entry in range(first, stop):
         best = max(best, mind.values[index(entry)])
     for entry in range(first, stop):
-        mind.tied[index(place)] = entry
+        mind.tied[index(place)] = entry - first
         place += mind.values[index(entry)] == best
     mind.best[state], mind.ties[state] = best, place - first
 
@@ -51,7 +54,8 @@ def count_ties(table: SkillTable, mind: Mind, state: int) -> int:
 
 @hot
 def tied_entry(table: SkillTable, mind: Mind, state: int, which: int) -> int:
-    return index(mind.tied[index(table.first_entry[state] + which)])
+    first = index(table.first_entry[state])
+    return first + index(mind.tied[index(first + which)])
 
 
 @hot
@@ -75,16 +79,16 @@ def epsilon_greedy(table: SkillTable, mind: Mind, state: int, epsilon: float, st
 def going_on(table: SkillTable, mind: Mind, entry: int, state: int) -> int:
     """The entry by which this entry's skill goes on in `state`, or −1 if it ends there.
 
-    A choice nearly always leads where it led before, so the last answer is kept. A state's first
-    entry is an action, so the 0 that `onward` begins with is never taken for an answer.
+    A choice nearly always leads where it led before, so the last answer is kept.
     """
-    known = mind.onward[entry]
-    if table.first_entry[state] < known < table.first_entry[state + 1]:
-        return index(known)
-    if known == ~state:
-        return -1
+    known = mind.onward[entry & (SLOTS - 1)]
+    if known.entry == entry:
+        if table.first_entry[state] <= known.found < table.first_entry[state + 1]:
+            return index(known.found)
+        if known.found == ~state:
+            return -1
     found = find_entry(table, state, table.skill[entry])
-    mind.onward[entry] = found if found >= 0 else ~state
+    known.entry, known.found = entry, found if found >= 0 else ~state
     return found
 
 

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agent.choosing import Mind, count_ties, draw_outcome, draw_start, going_on, greedy, tied_entry
+from skillexp.agent.choosing import (
+    SLOTS,
+    Mind,
+    count_ties,
+    draw_outcome,
+    draw_start,
+    going_on,
+    greedy,
+    tied_entry,
+)
 from skillexp.compiled import hot, index, record
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import SkillTable
@@ -12,8 +21,7 @@ from skillexp.skills.table import SkillTable
 OVER = -1  # in place of a state, once the episode has ended
 
 # What a top-level choice does, if nothing in it is random. Skills and task never change, so it stays true.
-# 0 steps: not known.
-LEAP = record(steps="u4", state="i4", reward="f8")
+LEAP = record(entry="i4", steps="u4", state="i4", reward="f8")
 # The last top-level choice made in a state: when, and with how much earned by then.
 VISIT = record(time="i8", total="f8")
 
@@ -23,24 +31,23 @@ class Exam(NamedTuple):
     runs: int
     restart: bool  # otherwise a run stops with its first episode
     stack: np.ndarray  # int32 [levels]: the entry of each running skill
-    leaps: np.ndarray  # LEAP [entries]
+    leaps: np.ndarray  # LEAP [slots]
     visits: np.ndarray  # VISIT [states]
     clock: np.ndarray  # int64 [1]: rises through all runs, so that old visits need no clearing
     stream: np.ndarray
 
 
 def new_exam(table: SkillTable, steps: int, runs: int, restart: bool, stream: np.ndarray) -> Exam:
-    leaps, visits = np.zeros(len(table.skill), LEAP), np.zeros(len(table.first_entry), VISIT)
-    return Exam(
-        steps,
-        runs,
-        restart,
-        np.zeros(table.level[-1] + 1, np.int32),
-        leaps,
-        visits,
-        np.ones(1, np.int64),
-        stream,
-    )
+    leaps, visits = np.zeros(min(len(table.skill), SLOTS), LEAP), np.zeros(len(table.first_entry), VISIT)
+    stack = np.zeros(table.level[-1] + 1, np.int32)
+    return Exam(steps, runs, restart, stack, leaps, visits, np.ones(1, np.int64), stream)
+
+
+@hot
+def _leap(exam: Exam, entry: int) -> tuple[int, int, float]:
+    """Its steps, last state and reward; 0 steps if it is not known."""
+    leap = exam.leaps[entry & (SLOTS - 1)]
+    return index(leap.steps) if leap.entry == entry else 0, int(np.int64(leap.state)), leap.reward
 
 
 @hot
@@ -68,9 +75,9 @@ def _carry_out(
     mdp: MDP, table: SkillTable, mind: Mind, exam: Exam, chosen: int, most: int
 ) -> tuple[int, int, float]:
     """Run a top-level choice to its end, or for `most` steps. Return the steps, last state and reward."""
-    leap = exam.leaps[chosen]
-    if 0 < leap.steps <= most:
-        return index(leap.steps), leap.state, leap.reward
+    known = _leap(exam, chosen)
+    if 0 < known[0] <= most:
+        return known
     word, entry, depth, steps, reward = exam.stream[0], chosen, 0, 0, 0.0
     while True:
         move, depth = descend(table, exam.stack, depth, entry)
@@ -79,7 +86,8 @@ def _carry_out(
         state = OVER if mdp.ends[outcome] else index(mdp.next_state[outcome])
         depth = 0 if state == OVER else ascend(table, mind, exam.stack, depth, state)
         if depth == 0 and exam.stream[0] == word:
-            leap.steps, leap.state, leap.reward = steps, state, reward
+            leap = exam.leaps[chosen & (SLOTS - 1)]
+            leap.entry, leap.steps, leap.state, leap.reward = chosen, steps, state, reward
         if depth == 0 or steps == most:
             return steps, state, reward
         entry = index(table.call[exam.stack[depth - 1]])
@@ -90,15 +98,10 @@ def _choose(table: SkillTable, mind: Mind, exam: Exam, state: int, left: int) ->
     """A greedy entry. Nothing is drawn if the tied ones are known to do the same, as skills often do."""
     ties = count_ties(table, mind, state)
     first = tied_entry(table, mind, state, 0)
-    one = exam.leaps[first]
+    one = _leap(exam, first)
     for which in range(1, ties):
-        other = exam.leaps[tied_entry(table, mind, state, which)]
         # Cut short, two ways to one place could earn differently.
-        if not 0 < one.steps <= left or (other.steps, other.state, other.reward) != (
-            one.steps,
-            one.state,
-            one.reward,
-        ):
+        if not 0 < one[0] <= left or _leap(exam, tied_entry(table, mind, state, which)) != one:
             return greedy(table, mind, state, exam.stream)
     return first
 

@@ -100,14 +100,8 @@ def train(
             frame.now = -1 if over else going_on(table, mind, index(frame.now), arrived)
             if frame.now >= 0:
                 break
-            state, entry, reward, discount, began = (
-                frame.state,
-                frame.entry,
-                frame.reward,
-                frame.discount,
-                frame.trail,
-            )
-            depth -= 1
+            state, entry, began, depth = frame.state, frame.entry, frame.trail, depth - 1
+            reward, discount = frame.reward, frame.discount
         state = -1 if over else arrived
     at.steps, at.state, at.depth, at.trail = steps, state, depth, trail
     return earned

@@ -23,7 +23,8 @@ def _move_toward(table: SkillTable, mind: Mind, state: int, entry: int, target: 
     old, best = mind.values[entry], mind.best[state]
     new = mind.values[entry] = old + alpha * (target - old)
     if new > best:
-        mind.best[state], mind.ties[state], mind.tied[index(table.first_entry[state])] = new, 1, entry
+        first = index(table.first_entry[state])
+        mind.best[state], mind.ties[state], mind.tied[first] = new, 1, entry - first
         return False
     return (new == best) != (old == best)
 
@@ -49,9 +50,9 @@ def update(
         return
     later = 0.0 if end.episode_over else mind.best[end.state]
     stale = _move_toward(table, mind, state, entry, reward + discount * later, alpha)
-    other = table.first_caller[entry]
-    while other >= 0:
-        other = index(other)
+    other, distance = entry, index(table.first_caller[entry])
+    while distance:
+        other = index(other + distance)
         if table.skill[other] != end.caller:
             # If s′ is s, p goes on there, so a stale maximum is never read.
             onward = -1 if end.episode_over else going_on(table, mind, other, end.state)
@@ -59,6 +60,6 @@ def update(
             # A skill has no value in a state that it only passes through, so there is nothing to move toward.
             if following > -np.inf:
                 stale |= _move_toward(table, mind, state, other, reward + discount * following, alpha)
-        other = table.next_caller[other]
+        distance = index(table.next_caller[other])
     if stale:
         rank(table, mind, state)

@@ -1,6 +1,7 @@
 """Making the skill table, level by level, of whatever a method found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.dynamics import owners
+from skillexp.mdp.dynamics import offsets
 from skillexp.progress import progress_bar
 from skillexp.settings import Skills
 from skillexp.skills import macro_q
+from skillexp.skills.chains import Chains, skills_as_choices
 from skillexp.skills.memory import BYTES_PER_ENTRY, copies_that_fit
-from skillexp.skills.model import Chains, Choices, Policies, moves_as_choices
+from skillexp.skills.model import Choices, Links, Policies, moves_as_choices
 from skillexp.skills.problem import crossing_problem, enters_target, optimal_candidates
 from skillexp.skills.rewarded import plan_rewards
 from skillexp.skills.routes import Aims, crossings, shortest_routes, subgoal_aims
@@ -58,10 +60,8 @@ def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
 
 def tables_that_fit(domain: Domain, found: Found, settings: Skills) -> int:
     """How many such skill tables memory holds at once, from a bound on their entries. None is an error."""
-    entries, cause = (
-        len(domain.dynamics.action),
-        "Make fewer skills, or let each cover fewer states (for auto, lower method.width).",
-    )
+    entries = len(domain.dynamics.action)
+    cause = "Make fewer skills, or let each cover fewer states (for auto, lower method.width)."
     if isinstance(found, Hierarchy):
         moves, largest = moves_as_choices(domain.dynamics), 0
         for level in kept_levels(found, settings):
@@ -115,10 +115,11 @@ class _Builder:
 
     def add_rewards(self, rewards: Rewards) -> None:
         policies = plan_rewards(rewards, self.moves, self.domain.state_names, self.rng)
-        chains, none = Chains(self.moves, policies, self.domain.states), np.full(len(rewards.functions), -1)
-        succeeds = (chains.links.next_pair < 0) & ~self.moves.ends[chains.links.outcome]
+        none = np.full(len(rewards.functions), -1)
         layer = Layer(1, none, none, policies, True, EXPLORING if rewards.exploration_only else VALUED)
-        self._add(layer, chains, succeeds, called=False)
+        self._add(
+            layer, self.moves, lambda links, _: (links.next_pair < 0) & ~self.moves.ends[links.outcome], False
+        )
 
     def _add_routes(
         self, level: int, aims: Aims, below: Choices, called: bool, starts: Sequence[ArrayLike] | None = None
@@ -131,8 +132,7 @@ class _Builder:
             can_start = [np.isin(states, allowed) for states, allowed in zip(own, starts, strict=True)]
             role = np.where(np.concatenate(can_start), VALUED, PASSING)
         layer = Layer(level, aims.source, aims.target, policies, below is self.moves, role)
-        chains = Chains(below, policies, self.domain.states)
-        return self._add(layer, chains, enters_target(aims, below, chains.links), called, steps, unconverged)
+        return self._add(layer, below, partial(enters_target, aims, below), called, steps, unconverged)
 
     def _solve(self, aims: Aims, below: Choices) -> tuple[Policies, float, int]:
         policies = shortest_routes(aims, below, self.rng)
@@ -151,17 +151,25 @@ class _Builder:
     def _add(
         self,
         layer: Layer,
-        chains: Chains,
-        succeeds: np.ndarray,
+        below: Choices,
+        succeeds: Callable[[Links, slice], np.ndarray],
         called: bool,
         steps: float = 0.0,
         unconverged: int = 0,
     ) -> Choices | None:
-        duration, success, model = chains.run(succeeds, called)
-        starts = np.broadcast_to(layer.role != PASSING, duration.shape)
         self.layers.append(layer)
-        if starts.any():
-            skills = int(np.count_nonzero(np.bincount(owners(layer.policies.first_pair)[starts])))
-            means = float(duration.mean(where=starts)), float(success.mean(where=starts))
-            self.facts.append(LevelFacts(layer.level, skills, *means, steps, unconverged))
-        return model
+        can_start = np.broadcast_to(layer.role != PASSING, layer.policies.state.shape)
+        durations, exits, skills, totals = [], [], 0, np.zeros(3)
+        for part, policies in layer.policies.batches():
+            chains = Chains(below, policies, self.domain.states)
+            effects = chains.run(succeeds(chains.links, part), called)
+            starts = can_start[layer.policies.first_pair[part.start] :][: len(policies.state)]
+            skills += int(np.count_nonzero(np.diff(offsets(starts)[policies.first_pair])))
+            totals += starts.sum(), effects.duration.sum(where=starts), effects.success.sum(where=starts)
+            if effects.exits is not None:
+                durations.append(effects.duration)
+                exits.append(effects.exits)
+        if skills:
+            duration, success = (totals[1:] / totals[0]).tolist()
+            self.facts.append(LevelFacts(layer.level, skills, duration, success, steps, unconverged))
+        return skills_as_choices(layer.policies, durations, exits) if called else None

@@ -7,7 +7,7 @@ import numpy as np
 from skillexp.errors import InputError
 
 # The most that one entry takes, in planning or with the agent's Q-value beside it.
-BYTES_PER_ENTRY = 60
+BYTES_PER_ENTRY = 32
 
 
 def copies_that_fit(items: float, bytes_each: int, cause: str) -> int:

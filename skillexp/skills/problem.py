@@ -62,10 +62,10 @@ def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem
     return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
 
 
-def enters_target(aims: Aims, below: Choices, links: Links) -> np.ndarray:
-    return aims.cluster[below.next_state[links.outcome]] == np.repeat(
-        aims.target, np.diff(links.first_of_skill)
-    )
+def enters_target(aims: Aims, below: Choices, links: Links, skills: slice = slice(None)) -> np.ndarray:
+    """Whether each link does. The links are those of `skills`."""
+    target = np.repeat(aims.target[skills], np.diff(links.first_of_skill))
+    return aims.cluster[below.next_state[links.outcome]] == target
 
 
 def crossing_problem(aims: Aims, below: Choices, policies: Policies) -> Problem:

@@ -8,7 +8,8 @@ from skillexp.compiled import hot
 from skillexp.discovery.found import Rewards
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import offsets, owners
-from skillexp.skills.model import Chains, Choices, Policies
+from skillexp.skills.chains import Chains
+from skillexp.skills.model import Choices, Policies
 from skillexp.skills.problem import Problem, candidates
 
 # Both are relative to a skill's largest reward. A loop of ties cannot gain: TIE < NO_GAIN × (1 − γ).

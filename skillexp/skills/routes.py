@@ -9,7 +9,7 @@ from skillexp.compiled import below as draw_below
 from skillexp.compiled import index, kernel, new_stream, record
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.grouping import group_by
-from skillexp.skills.model import Choices, Policies
+from skillexp.skills.model import BATCH, Choices, Policies
 
 ANYWHERE = -1
 
@@ -27,11 +27,15 @@ class Aims(NamedTuple):
 
 def crossings(cluster: np.ndarray, below: Choices) -> Aims:
     """One aim for each ordered pair of clusters that some choice can cross between."""
-    source = cluster[below.state] if below.certain else cluster[below.state][owners(below.first_outcome)]
-    crosses = source != cluster[below.next_state]
-    keys = source[crosses].astype(np.int64) << 32 | below.next_state[crosses]
-    # Neighbouring choices mostly cross at the same place; dropping those first keeps the sort small.
-    keys = np.unique(keys[np.diff(keys, prepend=-1) != 0])
+    state = below.state if below.certain else below.state[owners(below.first_outcome)]
+    found = [np.empty(0, np.int64)]
+    for first in range(0, len(state), BATCH):
+        source, entered = cluster[state[first : first + BATCH]], below.next_state[first : first + BATCH]
+        crosses = source != cluster[entered]
+        keys = source[crosses].astype(np.int64) << 32 | entered[crosses]
+        # Neighbouring choices mostly cross at the same place; dropping those first keeps the sort small.
+        found.append(keys[np.diff(keys, prepend=-1) != 0])
+    keys = np.unique(np.concatenate(found))
     gate = (keys & 0xFFFFFFFF).astype(np.int32)
     pairs, aim, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
     source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
@@ -61,7 +65,8 @@ def _arrivals(below: Choices, states: int) -> _Arrivals:
     outcome, first = group_by(below.next_state, states)
     choice = outcome if below.certain else owners(below.first_outcome)[outcome]
     cost = below.duration[choice]
-    cost /= below.probability[outcome]
+    if not below.certain:
+        cost /= below.probability[outcome]
     return _Arrivals(first, choice, below.state[choice], cost, below.ends[outcome])
 
 

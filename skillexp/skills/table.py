@@ -7,8 +7,7 @@ import numpy as np
 
 from skillexp.compiled import hot
 from skillexp.errors import InputError
-from skillexp.mdp.dynamics import Dynamics, offsets, owners
-from skillexp.mdp.grouping import take_places
+from skillexp.mdp.dynamics import Dynamics, offsets
 from skillexp.skills.model import Policies
 
 # An entry's role. Only VALUED entries have a Q-value.
@@ -30,8 +29,9 @@ class SkillTable(NamedTuple):
     skill: np.ndarray  # int32 [entries]
     call: np.ndarray  # int32 [entries]: the entry that it chooses; for an action, ~move
     role: np.ndarray  # int8 [entries]
-    first_caller: np.ndarray  # int32 [entries]: a VALUED entry that chooses this one, or −1
-    next_caller: np.ndarray  # int32 [entries]: another that chooses what this one does, or −1
+    # These two are distances to a later entry, or 0 for none: uint16 [entries], unless a state has more.
+    first_caller: np.ndarray  # to a VALUED entry that chooses this one
+    next_caller: np.ndarray  # to another that chooses what this one does
 
 
 class Layer(NamedTuple):
@@ -50,24 +50,7 @@ def assemble(dynamics: Dynamics, actions: int, layers: Sequence[Layer]) -> Skill
     for layer in layers:
         counts = counts + np.bincount(layer.policies.state, minlength=dynamics.states)
     first_entry = offsets(counts)
-    free = first_entry.copy()
-    skill, call = np.empty(first_entry[-1], np.int32), np.empty(first_entry[-1], np.int32)
-    role = np.full(first_entry[-1], VALUED, np.int8)
-
-    def place(states: np.ndarray) -> np.ndarray:
-        entries = np.empty(len(states), np.int32)
-        take_places(states, free, entries)
-        return entries
-
-    below = moves = place(dynamics.move_state())
-    skill[moves], call[moves] = dynamics.action, ~np.arange(len(moves))
-    skills = actions
-    for layer in layers:
-        entries = place(layer.policies.state)
-        skill[entries] = skills + owners(layer.policies.first_pair)
-        call[entries] = (moves if layer.on_actions else below)[layer.policies.choice]
-        role[entries] = layer.role
-        below, skills = entries, skills + len(layer.target)
+    entries, narrow = first_entry[-1], np.uint16 if counts.max() < 2**16 else np.uint32
 
     def per_skill(for_actions: int, for_layers: list[np.ndarray]) -> np.ndarray:
         return np.concatenate([np.full(actions, for_actions), *for_layers]).astype(np.int32)
@@ -77,14 +60,41 @@ def assemble(dynamics: Dynamics, actions: int, layers: Sequence[Layer]) -> Skill
         per_skill(-1, [layer.source for layer in layers]),
         per_skill(-1, [layer.target for layer in layers]),
         first_entry,
-        skill,
-        call,
-        role,
-        np.full(len(call), -1, np.int32),
-        np.full(len(call), -1, np.int32),
+        *(np.zeros(entries, dtype) for dtype in (np.int32, np.int32, np.int8, narrow, narrow)),
     )
+    _fill(table, dynamics, layers, actions)
     _link_callers(table)
     return table
+
+
+def _fill(table: SkillTable, dynamics: Dynamics, layers: Sequence[Layer], first_skill: int) -> None:
+    shift = (table.first_entry - dynamics.first_move)[dynamics.move_state()]
+    below = moves = shift + np.arange(len(shift), dtype=np.int32)
+    table.skill[moves], table.call[moves] = dynamics.action, ~np.arange(len(moves))
+    free = table.first_entry[:-1] + np.diff(dynamics.first_move)
+    for layer in layers:
+        below, called = np.empty(len(layer.policies.state), np.int32), moves if layer.on_actions else below
+        _place(table, layer.policies, first_skill, called, free, below)
+        if np.any(layer.role):
+            table.role[below] = layer.role
+        first_skill += len(layer.target)
+
+
+@hot
+def _place(
+    table: SkillTable,
+    policies: Policies,
+    first_skill: int,
+    called: np.ndarray,
+    free: np.ndarray,
+    placed: np.ndarray,
+) -> None:
+    """Give each pair the next free entry of its state. `called` holds the entry of each choice."""
+    for skill in range(len(policies.first_pair) - 1):
+        for pair in range(policies.first_pair[skill], policies.first_pair[skill + 1]):
+            entry = placed[pair] = free[policies.state[pair]]
+            free[policies.state[pair]] += 1
+            table.skill[entry], table.call[entry] = first_skill + skill, called[policies.choice[pair]]
 
 
 @hot
@@ -92,8 +102,9 @@ def _link_callers(table: SkillTable) -> None:
     for entry in range(len(table.call) - 1, -1, -1):
         called = table.call[entry]
         if called >= 0 and table.role[entry] == VALUED:
-            table.next_caller[entry] = table.first_caller[called]
-            table.first_caller[called] = entry
+            if table.first_caller[called]:
+                table.next_caller[entry] = called + table.first_caller[called] - entry
+            table.first_caller[called] = entry - called
 
 
 @hot

@@ -124,3 +124,13 @@ def test_starts_and_outcomes_are_drawn_by_their_probabilities():
     learner.advance(10**9)
     rare, second = np.divmod(learner.curves.train_return, 1000)
     assert (rare.mean(), second.mean()) == pytest.approx((20, 5), abs=0.6)
+
+
+def test_a_state_may_have_more_entries_than_16_bits_count():
+    actions = 2**16 + 5
+    domain = domain_of([(0, action, 1 + (action == actions - 1)) for action in range(actions)], goals=[2])
+    learner = learner_for(domain, table_of(domain, Subgoals([2])), Agent(epsilon=0))
+    learner.mind.values[actions - 1] = learner.mind.best[0] = 0.1
+    learner.advance(100)
+    assert learner.curves.eval_return[0] == pytest.approx(99.9)
+    assert learner.mind.values[actions] == pytest.approx(0.999)

@@ -169,3 +169,14 @@ def test_a_table_that_cannot_fit_is_refused_before_it_is_built():
     comb = [(s, 0, s + 1) for s in range(99_999)] + [(s, 1, 100_000 + s) for s in range(100_000)]
     with pytest.raises(InputError, match="100,000 states has a skill for each of 100,000 neighbours"):
         on_partition(domain_of(comb, goals=[5]), np.maximum(np.arange(200_000) - 99_999, 0))
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+def test_working_in_batches_changes_nothing(slip, monkeypatch):
+    domain = domains.four_rooms(slip=slip)
+    whole = with_skills(domain)[1]
+    for module in ("model", "routes"):
+        monkeypatch.setattr(f"skillexp.skills.{module}.BATCH", 50)
+    batched = with_skills(domain)[1]
+    assert choices(batched.table) == choices(whole.table)
+    np.testing.assert_allclose(batched.levels, whole.levels)
