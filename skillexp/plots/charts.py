@@ -123,6 +123,7 @@ def draw_scatter(
             axes.plot(x[families == family], y[families == family], markeredgewidth=0, **style)
         if x.min() > 0 and x.max() > 20 * x.min():
             axes.set_xscale("log")
+            axes.tick_params(which="minor", labelbottom=False)  # On a short axis they overlap.
         else:
             axes.locator_params(axis="x", nbins=5)
         axes.axhline(0, **GUIDE)

@@ -75,6 +75,7 @@ def draw_ablation(key: str, panels: Sequence[Panel], note: str = "") -> Figure:
         gaps = np.diff(values)
         if values[0] > 0 and values[-1] >= 8 * values[0] and gaps.max() > 2 * gaps.min():
             axes.set_xscale("log")
+            axes.tick_params(which="minor", labelbottom=False)
         if len(values) <= MOST_TICKS:
             axes.set_xticks(values, [f"{value:g}" for value in values])
             axes.minorticks_off()
