@@ -13,61 +13,62 @@ from skillexp.skills.table import PASSING, VALUED, SkillTable, find_entry
 SLOTS = 2**24
 # Where an entry's skill went on last time, or ~state if it ended there.
 ONWARD = record(entry="i4", found="i4")
+# A state's highest Q, how many entries have it, and the first of them.
+TOP = record(best="f8", ties="u4", leader="u4")
 
 
 class Mind(NamedTuple):
     """The Q-table, and what is kept so as not to search it or the skill table at every step."""
 
     values: np.ndarray  # float64 [entries]: Q; −∞ for an entry that has none
-    best: np.ndarray  # float64 [states]: the highest Q in each
-    ties: np.ndarray  # uint32 [states]: how many entries have it; 0 until they are listed
-    tied: np.ndarray  # [entries]: their distances from the state's first entry, listed from there on
+    top: np.ndarray  # TOP [states]
     onward: np.ndarray  # ONWARD [slots]
 
 
-def new_mind(table: SkillTable, initial_value: float) -> Mind:
+def new_mind(table: SkillTable, values: np.ndarray | float) -> Mind:
+    """`values` is one for all entries, or one for each."""
     states, entries = len(table.first_entry) - 1, len(table.skill)
-    values = np.where(table.role == VALUED, float(initial_value), -np.inf)
-    best, tied = np.full(states, float(initial_value)), np.empty_like(table.first_caller)
-    return Mind(values, best, np.zeros(states, np.uint32), tied, np.zeros(min(entries, SLOTS), ONWARD))
+    values = np.where(table.role == VALUED, values, np.float64(-np.inf))
+    mind = Mind(values, np.empty(states, TOP), np.zeros(min(entries, SLOTS), ONWARD))
+    rank_all(table, mind)
+    return mind
 
 
 @hot
 def rank(table: SkillTable, mind: Mind, state: int) -> None:
-    """Find a state's highest value afresh, and list the entries that have it."""
+    """Find a state's top afresh, in one pass without branches."""
     first, stop = index(table.first_entry[state]), index(table.first_entry[state + 1])
-    best, place = -np.inf, first
+    best, ties, leader = -np.inf, 0, first
     for entry in range(first, stop):
-        best = max(best, mind.values[index(entry)])
-    for entry in range(first, stop):
-        mind.tied[index(place)] = entry - first
-        place += mind.values[index(entry)] == best
-    mind.best[state], mind.ties[state] = best, place - first
+        value = mind.values[index(entry)]
+        ties = 1 if value > best else ties + (value == best)
+        leader = entry if value > best else leader
+        best = max(best, value)
+    top = mind.top[state]
+    top.best, top.ties, top.leader = best, ties, leader
 
 
 @hot
-def count_ties(table: SkillTable, mind: Mind, state: int) -> int:
-    if mind.ties[state] == 0:
+def rank_all(table: SkillTable, mind: Mind) -> None:
+    for state in range(len(mind.top)):
         rank(table, mind, state)
-    return index(mind.ties[state])
 
 
 @hot
-def tied_entry(table: SkillTable, mind: Mind, state: int, which: int) -> int:
-    first = index(table.first_entry[state])
-    return first + index(mind.tied[index(first + which)])
-
-
-@hot
-def greedy(table: SkillTable, mind: Mind, state: int, stream: np.ndarray) -> int:
+def greedy(mind: Mind, state: int, stream: np.ndarray) -> int:
     """An entry with the highest value; ties are broken uniformly."""
-    return tied_entry(table, mind, state, below(stream, count_ties(table, mind, state)))
+    top = mind.top[state]
+    entry, ties_to_pass = index(top.leader), below(stream, top.ties)
+    while ties_to_pass:
+        entry += 1
+        ties_to_pass -= mind.values[index(entry)] == top.best
+    return entry
 
 
 @hot
 def epsilon_greedy(table: SkillTable, mind: Mind, state: int, epsilon: float, stream: np.ndarray) -> int:
     if uniform(stream) >= epsilon:
-        return greedy(table, mind, state, stream)
+        return greedy(mind, state, stream)
     first, stop = table.first_entry[state], table.first_entry[state + 1]
     while True:
         entry = index(first + below(stream, stop - first))

@@ -4,16 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agent.choosing import (
-    SLOTS,
-    Mind,
-    count_ties,
-    draw_outcome,
-    draw_start,
-    going_on,
-    greedy,
-    tied_entry,
-)
+from skillexp.agent.choosing import SLOTS, Mind, draw_outcome, draw_start, going_on, greedy
 from skillexp.compiled import hot, index, record
 from skillexp.mdp.task import MDP
 from skillexp.skills.table import SkillTable
@@ -94,16 +85,21 @@ def _carry_out(
 
 
 @hot
-def _choose(table: SkillTable, mind: Mind, exam: Exam, state: int, left: int) -> int:
+def _choose(mind: Mind, exam: Exam, state: int, left: int) -> int:
     """A greedy entry. Nothing is drawn if the tied ones are known to do the same, as skills often do."""
-    ties = count_ties(table, mind, state)
-    first = tied_entry(table, mind, state, 0)
-    one = _leap(exam, first)
-    for which in range(1, ties):
+    top = mind.top[state]
+    entry, ties = index(top.leader), top.ties
+    if ties > 1:
+        one = _leap(exam, entry)
         # Cut short, two ways to one place could earn differently.
-        if not 0 < one[0] <= left or _leap(exam, tied_entry(table, mind, state, which)) != one:
-            return greedy(table, mind, state, exam.stream)
-    return first
+        alike = 0 < one[0] <= left
+        while alike and ties > 1:
+            entry += 1
+            if mind.values[index(entry)] == top.best:
+                alike, ties = _leap(exam, entry) == one, ties - 1
+        if not alike:
+            return greedy(mind, state, exam.stream)
+    return index(top.leader)
 
 
 @hot
@@ -127,7 +123,7 @@ def _run(mdp: MDP, table: SkillTable, mind: Mind, exam: Exam) -> float:
                 break
         visit.time, visit.total = time, total
         steps, state, reward = _carry_out(
-            mdp, table, mind, exam, _choose(table, mind, exam, state, stop - time), stop - time
+            mdp, table, mind, exam, _choose(mind, exam, state, stop - time), stop - time
         )
         time, total = time + steps, total + reward
         if state == OVER and not exam.restart:

@@ -8,7 +8,6 @@ import numpy as np
 from skillexp.agent.choosing import greedy, new_mind
 from skillexp.agent.evaluation import ascend, descend
 from skillexp.compiled import new_stream
-from skillexp.mdp.dynamics import owners
 from skillexp.skills.table import SkillTable, moves_of
 
 
@@ -19,19 +18,10 @@ class Trained(Protocol):
     def values(self) -> np.ndarray: ...
 
 
-def _best_values(table: SkillTable, values: np.ndarray) -> np.ndarray:
-    best = np.full(len(table.first_entry) - 1, -np.inf)
-    np.maximum.at(best, owners(table.first_entry), values)
-    return best
-
-
 def greedy_moves(table: SkillTable, values: np.ndarray) -> np.ndarray:
     """The move that the best choice in each state begins with; −1 at endings. Of ties, the first is shown."""
-    state = owners(table.first_entry)
-    tied = np.flatnonzero(values == _best_values(table, values)[state])
-    states, first = np.unique(state[tied], return_index=True)
-    moves = np.full(len(table.first_entry) - 1, -1)
-    moves[states] = moves_of(table, tied[first])
+    moves, acting = np.full(len(table.first_entry) - 1, -1), np.diff(table.first_entry) > 0
+    moves[acting] = moves_of(table, new_mind(table, values).top["leader"][acting])
     return moves
 
 
@@ -42,12 +32,12 @@ def play(trial: Trained, first_state: int, step: Callable[[int], int | None], se
     into the domain's names. `seed` breaks ties.
     """
     table, stream = trial.skills, new_stream(np.random.default_rng(seed))
-    mind = new_mind(table, 0)._replace(values=trial.values)
+    mind = new_mind(table, trial.values)
     actions = table.skill[table.call < 0]
     stack, depth = np.zeros(table.level[-1] + 1, np.int32), 0
     state: int | None = first_state
     while state is not None and table.first_entry[state] < table.first_entry[state + 1]:
         depth = ascend(table, mind, stack, depth, int(state))
-        entry = table.call[stack[depth - 1]] if depth else greedy(table, mind, int(state), stream)
+        entry = table.call[stack[depth - 1]] if depth else greedy(mind, int(state), stream)
         move, depth = descend(table, stack, depth, int(entry))
         state = step(int(actions[move]))

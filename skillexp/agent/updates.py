@@ -18,15 +18,14 @@ class Ending(NamedTuple):
 
 
 @hot
-def _move_toward(table: SkillTable, mind: Mind, state: int, entry: int, target: float, alpha: float) -> bool:
+def _move_toward(mind: Mind, state: int, entry: int, target: float, alpha: float) -> bool:
     """Return whether the state must be ranked afresh."""
-    old, best = mind.values[entry], mind.best[state]
+    old, top = mind.values[entry], mind.top[state]
     new = mind.values[entry] = old + alpha * (target - old)
-    if new > best:
-        first = index(table.first_entry[state])
-        mind.best[state], mind.ties[state], mind.tied[first] = new, 1, entry - first
+    if new > top.best:
+        top.best, top.ties, top.leader = new, 1, entry
         return False
-    return (new == best) != (old == best)
+    return (new == top.best) != (old == top.best)
 
 
 @hot
@@ -48,8 +47,8 @@ def update(
     """
     if mind.values[entry] == -np.inf:
         return
-    later = 0.0 if end.episode_over else mind.best[end.state]
-    stale = _move_toward(table, mind, state, entry, reward + discount * later, alpha)
+    later = 0.0 if end.episode_over else mind.top[end.state].best
+    stale = _move_toward(mind, state, entry, reward + discount * later, alpha)
     other, distance = entry, index(table.first_caller[entry])
     while distance:
         other = index(other + distance)
@@ -59,7 +58,7 @@ def update(
             following = mind.values[index(onward)] if onward >= 0 else later
             # A skill has no value in a state that it only passes through, so there is nothing to move toward.
             if following > -np.inf:
-                stale |= _move_toward(table, mind, state, other, reward + discount * following, alpha)
+                stale |= _move_toward(mind, state, other, reward + discount * following, alpha)
         distance = index(table.next_caller[other])
     if stale:
         rank(table, mind, state)

@@ -11,7 +11,7 @@ from skillexp.mdp.dynamics import Dynamics, offsets, spans
 from skillexp.skills.memory import copies_that_fit
 
 BYTES_PER_OUTCOME = 80
-BATCH = 2**21
+BATCH = 2**24  # large enough that a batch's arrays go back to the system when freed
 
 
 class Choices(NamedTuple):

@@ -3,6 +3,7 @@ import pytest
 
 from benchmarks.reference import reference_agent
 from skillexp import domains
+from skillexp.agent.choosing import rank_all
 from skillexp.discovery import Rewards, Subgoals, eigenoptions, graphwave
 from skillexp.mdp.dynamics import owners
 from skillexp.settings import Agent, Clustering, Skills
@@ -96,7 +97,8 @@ def test_n_step_updates_reach_the_start_of_a_very_long_skill():
     domain = corridor(700)
     table = table_of(domain, Subgoals([699], starts=[range(699)]))
     learner = learner_for(domain, table, Agent(alpha=1, n_step=True), epochs=1, epoch_steps=1000)
-    learner.mind.values[2] = learner.mind.best[0] = 0.1  # so that the skill is chosen first
+    learner.mind.values[2] = 0.1  # so that the skill is chosen first
+    rank_all(table, learner.mind)
     learner.advance(699)
     assert learner.mind.values[table.skill == 2] == pytest.approx(1 - 0.001 * np.arange(699, 0, -1))
 
@@ -130,7 +132,8 @@ def test_a_state_may_have_more_entries_than_16_bits_count():
     actions = 2**16 + 5
     domain = domain_of([(0, action, 1 + (action == actions - 1)) for action in range(actions)], goals=[2])
     learner = learner_for(domain, table_of(domain, Subgoals([2])), Agent(epsilon=0))
-    learner.mind.values[actions - 1] = learner.mind.best[0] = 0.1
+    learner.mind.values[actions - 1] = 0.1
+    rank_all(learner.table, learner.mind)
     learner.advance(100)
     assert learner.curves.eval_return[0] == pytest.approx(99.9)
     assert learner.mind.values[actions] == pytest.approx(0.999)
