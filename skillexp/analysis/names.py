@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import lru_cache, partial
+from inspect import signature
 from typing import Any, TypeVar
 
+from skillexp import discovery
 from skillexp.settings import Agent, Clustering, Louvain, Skills, Wavelet
 
 T = TypeVar("T")
@@ -18,6 +20,12 @@ DEFAULTS = {
     for section in (Wavelet, Clustering, Louvain, Skills, Agent)
     for item in fields(section)
 } | {"skills": Skills.name}
+DEFAULTS |= {
+    f"method.{argument.name}": argument.default
+    for method in discovery.METHODS
+    for argument in signature(getattr(discovery, method)).parameters.values()
+    if isinstance(argument.default, int | float | None)
+}
 SCHEDULE_GROUPS = ("training", "evaluation")
 PROBLEM_GROUPS = ("domain", "task", *SCHEDULE_GROUPS)
 _TEXT_KEYS = re.compile(r"domain|method|.*\.(path|sha256)")

@@ -94,3 +94,9 @@ def test_across_domains_takes_each_domain_once_and_each_task_apart():
     assert (row.domain, row.task, row.domains) == ("all", "default", 2)
     assert row.iqm == pytest.approx(stats.trim_mean(1 - np.concatenate([HARD, HARD / 2]), 0.25))
     assert row.iqm_low < row.iqm < row.iqm_high
+
+
+def test_a_methods_own_settings_have_defaults_too():
+    settings = [(0, 256), (48, 64), (48, 256)]
+    runs = [made_run(HARD, {"method.near": n, "method.width": w}, method="auto") for n, w in settings]
+    assert set(compared(runs, "auto")["baseline"]) == {"auto (method.near=48, method.width=256)"}
