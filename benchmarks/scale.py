@@ -1,10 +1,10 @@
 """One trial on large domains, each in a process of its own so that its peak memory can be read."""
 
 import multiprocessing
-import resource
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 from time import perf_counter
 
 from skillexp import Clustering, InputError, Louvain, Training, discovery, domains, run
@@ -34,7 +34,8 @@ def trial(domain: str, size: int, method: str, train: bool) -> dict[str, float]:
     built = getattr(domains, domain)(size)
     seconds = perf_counter() - began
     result = run(built, bound, trials=1, training=Training() if train else Training(1, 1))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    # Linux only. getrusage would give the parent's peak, if that was higher.
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
     return {"domain": seconds, **result.seconds, "states": built.states, "GB": peak}
 
 

@@ -3,12 +3,12 @@
 tracking:
   experiment: study_auto_parts
 sweep:
-  common: task=random trials=100
+  common: task=random
   domains:
-    - domain=empty_room,nine_rooms
-    - domain=hanoi domain.disks=5
-    - domain=maze domain.size=16 domain.loops=0 domain.seed=101
-    - domain=office domain.seed=101
+    - domain=empty_room,nine_rooms trials=300
+    - domain=hanoi domain.disks=5 trials=300
+    - domain=maze domain.size=16 domain.loops=0 domain.seed=101 trials=300
+    - domain=office domain.seed=101 trials=100
   methods:
     - method=auto agent.n_step=false,true
     - method=auto method.near=0 agent.n_step=true
