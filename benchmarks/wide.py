@@ -47,15 +47,15 @@ def _skills(method, side: int, slip: float = 0.0, how: str = "planned") -> Calla
 
 def _methods() -> Iterator[Row]:
     methods = {name: name for name in discovery.METHODS if name != "file"} | {"louvain, igraph": BY_IGRAPH}
-    for linkage in ("average", "ward", "edge_average"):
-        cut = Clustering(linkage=linkage)
-        methods[f"graphwave, igraph, {linkage}"] = partial(
-            discovery.graphwave, louvain=IGRAPH, clustering=cut
-        )
     for name, method in methods.items():
         yield _by_size(f"one trial's discovery and skills, {name}", partial(_skills, method))
-    for name in ("louvain", "graphwave", "auto"):
+    # At the largest size GraphWave takes many minutes on these rooms.
+    for linkage in ("average", "ward", "edge_average"):
+        method = partial(discovery.graphwave, louvain=IGRAPH, clustering=Clustering(linkage=linkage))
+        yield _by_size(f"  graphwave, igraph, {linkage}", partial(_skills, method), SIDES[:2])
+    for name in ("louvain", "auto"):
         yield _by_size(f"  with slips, {name}", partial(_skills, name, slip=0.1), SIDES[:2])
+    yield _by_size("  with slips, graphwave", partial(_skills, "graphwave", slip=0.1), SIDES[:1])
     yield _by_size("  with macro_q, louvain", partial(_skills, "louvain", how="macro_q"), SIDES[:2])
     yield _by_size("  with macro_q, graphwave", partial(_skills, "graphwave", how="macro_q"), SIDES[:1])
 
