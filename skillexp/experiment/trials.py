@@ -64,9 +64,8 @@ class Runner:
             common = pose(self.domain.dynamics, self.domain.task) if task == "default" else None
         with self._phase():
             (found,) = in_threads(lambda _: self._discover_first(trials), 1, 1, self._stop)
-            with self._stage("skills"):
-                # The first trial's table stays in memory, to be returned.
-                threads = min(threads, max(1, tables_that_fit(self.domain, found, self.skills) - 1))
+        # The first trial's table stays in memory, to be returned.
+        threads = min(threads, max(1, tables_that_fit(self.domain, found, self.skills) - 1))
 
         def one(trial: int) -> Outcome:
             built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found))
