@@ -41,7 +41,7 @@ class Learner:
         training: np.ndarray,
         evaluation: np.ndarray,
     ) -> None:
-        """`training` and `evaluation` are random streams, from `new_stream`."""
+        """`training` and `evaluation` are random streams."""
         levels = int(table.level[-1]) + 1
         self.mdp, self.table, self.course = mdp, table, course
         self.rates = Rates(float(agent.alpha), float(agent.gamma), float(agent.epsilon), agent.n_step)

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from skillexp.discovery.found import Hierarchy
-from skillexp.mdp.dynamics import owners
+from skillexp.mdp.dynamics import edge_matrix, owners
 from skillexp.mdp.graph import StateGraph
 
 
@@ -41,8 +41,7 @@ def pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
 
 def joined(states: int, tail: np.ndarray, head: np.ndarray) -> np.ndarray:
     """The components that these edges make, numbered in the order of their first states."""
-    graph = sparse.csr_array((np.ones(len(tail)), (tail, head)), shape=(states, states))
-    return connected_components(graph, directed=False)[1]
+    return connected_components(edge_matrix(tail, head, states), directed=False)[1]
 
 
 def modularity_of(graph: StateGraph, labels: np.ndarray, resolution: float = 1.0) -> float:

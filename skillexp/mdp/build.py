@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from skillexp.errors import InputError
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
-from skillexp.mdp.dynamics import Dynamics, offsets
+from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets
 from skillexp.mdp.task import STEP_COST, Task
 
 MAX_STATES = 2_000_000
@@ -94,7 +93,7 @@ def schedule_by_size(dynamics: Dynamics, task: Task) -> Schedule:
     A domain with rewards of its own is evaluated by episode.
     """
     _, part = connected_components(
-        _edges(dynamics.outcome_state(), dynamics.next_state, dynamics.states), directed=False
+        edge_matrix(dynamics.outcome_state(), dynamics.next_state, dynamics.states), directed=False
     )
     one_in_each_part = task.starts[np.unique(part[task.starts], return_index=True)[1]]
     steps = Distances(dynamics).from_states(one_in_each_part)
@@ -128,13 +127,9 @@ def _check_starts(starts: np.ndarray, goals: np.ndarray, acting: np.ndarray, nam
         raise InputError(f"The start {names[start]} has no actions. Give it one, or start elsewhere.")
 
 
-def _edges(tails: np.ndarray, heads: np.ndarray, states: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(states, states))
-
-
 def _live_states(rows: dict[str, np.ndarray], starts: np.ndarray, states: int) -> np.ndarray:
     """Whether the agent can be in each state with the episode still running."""
-    graph = _edges(rows["state"][~rows["ends"]], rows["next_state"][~rows["ends"]], states)
+    graph = edge_matrix(rows["state"][~rows["ends"]], rows["next_state"][~rows["ends"]], states)
     return np.isfinite(dijkstra(graph, indices=starts, unweighted=True, min_only=True))
 
 

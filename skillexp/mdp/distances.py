@@ -1,10 +1,9 @@
 """Fewest steps between states, along the direction of moves."""
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from skillexp.mdp.dynamics import Dynamics
+from skillexp.mdp.dynamics import Dynamics, edge_matrix
 
 
 class Distances:
@@ -17,7 +16,7 @@ class Distances:
             dynamics.outcome_state(),
             np.where(dynamics.ends, n, 0).astype(np.int32) + dynamics.next_state,
         )
-        self._forward = sparse.csr_array((np.ones(len(edges[0])), edges), shape=(2 * n, 2 * n))
+        self._forward = edge_matrix(*edges, 2 * n)
 
     def from_states(self, states: np.ndarray | int) -> np.ndarray:
         """Steps from the nearest of `states` to each state; infinite where there is no path."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 
 class Dynamics(NamedTuple):
@@ -48,3 +49,8 @@ def spans(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray
     counts = first[groups + 1] - first[groups]
     begins = offsets(counts)
     return np.repeat(first[groups] - begins[:-1], counts) + np.arange(begins[-1], dtype=np.int32), begins
+
+
+def edge_matrix(tail: np.ndarray, head: np.ndarray, nodes: int) -> sparse.csr_array:
+    """[nodes, nodes]: how many of these edges lead from each node to each other."""
+    return sparse.csr_array((np.ones(len(tail)), (tail, head)), shape=(nodes, nodes))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from skillexp.mdp.dynamics import Dynamics
+from skillexp.mdp.dynamics import Dynamics, edge_matrix
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -55,6 +55,6 @@ def state_graph(dynamics: Dynamics, names: Sequence[str]) -> StateGraph:
     moved = dynamics.outcome_state() != dynamics.next_state
     tail, head = dynamics.outcome_state()[moved], dynamics.next_state[moved]
     edges = (np.concatenate([tail, head]), np.concatenate([head, tail]))
-    adjacency = sparse.csr_array((np.ones(2 * len(tail)), edges), shape=(dynamics.states,) * 2)
+    adjacency = edge_matrix(*edges, dynamics.states)
     adjacency.data[:] = 1
     return StateGraph(adjacency, dynamics, names)

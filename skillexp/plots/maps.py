@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from skillexp.mdp.domain import Domain, Layout
+from skillexp.mdp.dynamics import edge_matrix
 from skillexp.plots.canvas import MOST_SHAPES, edges, paint, panel_size, plot_segments
 from skillexp.plots.placement import graph_layout
 from skillexp.plots.style import FONT_SIZE, NotebookFigure
@@ -53,7 +54,7 @@ def colour_clusters(touching: np.ndarray, clusters: int) -> np.ndarray:
 
     Unlike a least colouring, this uses the whole palette, so that a few clusters all look different.
     """
-    graph = sparse.csr_array((np.ones(len(touching)), tuple(touching.T)), shape=(clusters, clusters))
+    graph = edge_matrix(touching[:, 0], touching[:, 1], clusters)
     graph += graph.T
     first, neighbours, size = graph.indptr.tolist(), graph.indices.tolist(), len(CLUSTER_COLOURS)
     colours = [-1] * clusters

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import SuperLU, splu
 from skillexp.compiled import hot
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.skills.memory import copies_that_fit
-from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Policies, link
+from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Policies, link, onward_chances
 
 NEGLIGIBLE = 1e-12  # less likely ways for a skill to end are left out of its model
 SOLVED_AT_ONCE = 2**23  # numbers in one dense block of right-hand sides
@@ -83,10 +83,8 @@ class Chains:
         return Effects(duration, succeeds[last], ways)
 
     def _steps(self) -> sparse.csr_array:
-        going = self.links.next_pair >= 0
-        edges = owners(self.links.first_link)[going], self.links.next_pair[going]
-        probability = self.below.probability[self.links.outcome[going]]
-        return sparse.csr_array((probability, edges), shape=(len(self.policies.state),) * 2)
+        links, probability = self.links, self.below.probability[self.links.outcome]
+        return onward_chances(links.first_link, links.next_pair, probability, len(self.policies.state))
 
     def _exits(self, factors: SuperLU) -> Exits:
         below, links, pairs = self.below, self.links, len(self.policies.state)

@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from skillexp.compiled import hot
-from skillexp.mdp.dynamics import Dynamics, offsets, spans
+from skillexp.mdp.dynamics import Dynamics, offsets, owners, spans
 from skillexp.skills.memory import copies_that_fit
 
 BYTES_PER_OUTCOME = 80
@@ -55,6 +56,15 @@ class Links(NamedTuple):
     first_of_skill: np.ndarray  # int32 [skills + 1]: each skill's first link
     outcome: np.ndarray  # int32 [links]
     next_pair: np.ndarray  # int32 [links]; −1 where the skill ends
+
+
+def onward_chances(
+    first_link: np.ndarray, next_pair: np.ndarray, probability: np.ndarray, pairs: int
+) -> sparse.csr_array:
+    """[choices, pairs]: the chance of going on to each pair, from the choices' links."""
+    going = next_pair >= 0
+    edges = owners(first_link)[going], next_pair[going]
+    return sparse.csr_array((probability[going], edges), shape=(len(first_link) - 1, pairs))
 
 
 def moves_as_choices(dynamics: Dynamics) -> Choices:

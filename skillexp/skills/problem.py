@@ -9,7 +9,7 @@ from scipy.sparse.linalg import spsolve
 from skillexp.mdp.dynamics import owners, spans
 from skillexp.mdp.grouping import group_by
 from skillexp.skills.memory import copies_that_fit
-from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Links, Policies, link
+from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Links, Policies, link, onward_chances
 from skillexp.skills.routes import Aims
 
 SKILL_STEP_COST = 0.001
@@ -38,14 +38,6 @@ class Problem(NamedTuple):
 
     def expected_reward(self) -> np.ndarray:
         return np.add.reduceat(self.probability * self.reward, self.first_link[:-1])
-
-    def steps(self) -> sparse.csr_array:
-        """[candidates, pairs]: the chance of going on to each pair."""
-        going = self.next_pair >= 0
-        edges = owners(self.first_link)[going], self.next_pair[going]
-        return sparse.csr_array(
-            (self.probability[going], edges), (len(self.choice), len(self.first_candidate) - 1)
-        )
 
 
 def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem, Links]:
@@ -88,11 +80,8 @@ def optimal_candidates(problem: Problem, policies: Policies) -> np.ndarray:
     """
     pair = owners(problem.first_candidate)
     chosen = np.flatnonzero(problem.choice == policies.choice[pair])
-    steps, reward, identity = (
-        problem.steps(),
-        problem.expected_reward(),
-        sparse.eye_array(len(chosen), format="csr"),
-    )
+    steps = onward_chances(problem.first_link, problem.next_pair, problem.probability, len(chosen))
+    reward, identity = problem.expected_reward(), sparse.eye_array(len(chosen), format="csr")
     total = -np.inf
     while True:
         pair_values = spsolve(identity - steps[chosen], reward[chosen], use_umfpack=False)
