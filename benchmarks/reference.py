@@ -9,7 +9,7 @@ from simpleoptions import BaseEnvironment, BaseOption, OptionAgent, PrimitiveOpt
 
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.dynamics import owners
-from skillexp.mdp.task import pose
+from skillexp.mdp.task import make_mdp
 from skillexp.settings import Agent
 from skillexp.skills.table import EXPLORING, SkillTable
 
@@ -19,7 +19,7 @@ class TableEnvironment(BaseEnvironment):
 
     def __init__(self, domain: Domain) -> None:
         super().__init__()
-        mdp, self.over = pose(domain.dynamics, domain.task), domain.states
+        mdp, self.over = make_mdp(domain.dynamics, domain.task), domain.states
         self.starts, self.start_weights = mdp.starts.tolist(), domain.task.start_probability.tolist()
         self.moves: list[dict[int, list]] = [{} for _ in range(domain.states + 1)]
         state, action = domain.dynamics.move_state(), domain.dynamics.action

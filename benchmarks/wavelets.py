@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 from threadpoolctl import threadpool_info
 
-from skillexp.discovery.wavelets import graphwave_embedding
+from skillexp.discovery.graphwave.wavelets import graphwave_embedding
 from skillexp.settings import Wavelet
 
 SIDE = 100

@@ -8,8 +8,8 @@ from typing import Any
 
 _HOMES = {
     "skillexp.analysis": ["comparisons", "learning_curves", "load_results", "summarize"],
-    "skillexp.discovery.found": ["Hierarchy", "Rewards", "Subgoals"],
-    "skillexp.discovery.wavelets": ["graphwave_embedding"],
+    "skillexp.discovery.kinds": ["Hierarchy", "Rewards", "Subgoals"],
+    "skillexp.discovery.graphwave.wavelets": ["graphwave_embedding"],
     "skillexp.errors": ["InputError"],
     "skillexp.experiment.run": ["compare", "run"],
     "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from skillexp.analysis.baselines import find_baselines
-from skillexp.analysis.differences import comparisons_table
-from skillexp.analysis.figures import curves_picture
-from skillexp.analysis.frames import TABLES, Frames
-from skillexp.analysis.pooling import Results, from_results, pool_runs
-from skillexp.analysis.summary import summary_table
+from skillexp.analysis.report.figures import curves_picture
+from skillexp.analysis.runs.baselines import find_baselines
+from skillexp.analysis.runs.pooling import Results, from_results, pool_runs
+from skillexp.analysis.statistics.differences import comparisons_table
+from skillexp.analysis.statistics.frames import TABLES, Frames
+from skillexp.analysis.statistics.summary import summary_table
 from skillexp.settings import one_of
 from skillexp.tracking.read import read_runs
 from skillexp.tracking.store import EXPERIMENT

@@ -14,7 +14,7 @@ from skillexp.settings import Rule, Section, setting
 from skillexp.tracking.store import without_credentials
 
 if TYPE_CHECKING:
-    from skillexp.analysis.report import Report
+    from skillexp.analysis.report.writing import Report
 
 ABOUT = """Turn the finished runs into learning curves, tables, summary.tex and report.html.
 
@@ -66,7 +66,7 @@ def main() -> None:
         from skillexp.tracking.read import read_runs
 
         runs, notes = read_runs(tracking.uri, tracking.experiment, analysis.filter)
-        from skillexp.analysis.report import write_report
+        from skillexp.analysis.report.writing import write_report
 
         out = Path(analysis.out).expanduser()
         heading = {"experiment": tracking.experiment, "command": shlex.join(map(without_credentials, words))}

@@ -4,15 +4,15 @@ numba, NetworkX and igraph are imported only once a method needs them.
 """
 
 from skillexp.discovery.auto import auto
-from skillexp.discovery.betweenness import edge_betweenness, node_betweenness
+from skillexp.discovery.baselines.betweenness import edge_betweenness, node_betweenness
+from skillexp.discovery.baselines.controls import primitive, random
+from skillexp.discovery.baselines.propagation import label_propagation
+from skillexp.discovery.baselines.spectral import covering, eigenoptions
 from skillexp.discovery.check import split_disconnected
-from skillexp.discovery.controls import primitive, random
-from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
+from skillexp.discovery.graphwave.method import graphwave
 from skillexp.discovery.hierarchy_file import file
-from skillexp.discovery.modularity import leiden, louvain
-from skillexp.discovery.propagation import label_propagation
-from skillexp.discovery.spectral import covering, eigenoptions
-from skillexp.discovery.structural import graphwave
+from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
+from skillexp.discovery.modularity.methods import leiden, louvain
 
 METHODS = (
     "primitive",
@@ -31,7 +31,7 @@ METHODS = (
 
 __all__ = [
     "METHODS",
-    "Found",
+    "Discovery",
     "Hierarchy",
     "Rewards",
     "Subgoals",

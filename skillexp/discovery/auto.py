@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skillexp.discovery.found import Subgoals
+from skillexp.discovery.kinds import Subgoals
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import FLAG, whole
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
-from skillexp.discovery.partitions import count, pieces, stacked
+from skillexp.discovery.graph_tools.partitions import count, pieces, stacked
+from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import FLAG, number
@@ -16,7 +16,7 @@ DISCOUNT = number("a number from 0 to 0.999", lambda v: 0 <= v <= 0.999)
 SPLIT = "Give each piece its own label, or return skillexp.discovery.split_disconnected(graph, levels)."
 
 
-def checked(found: Any, graph: StateGraph) -> Found:
+def checked(found: Any, graph: StateGraph) -> Discovery:
     """`found` with int32 arrays, and with clusters numbered in the order of their first states.
 
     A hierarchy may also be one partition or several, finest first. A partition is a label for each

@@ -8,7 +8,7 @@ import numpy as np
 
 from skillexp.csv_files import PATH, CsvFile, read_csv, write_csv
 from skillexp.discovery.check import connected_hierarchy
-from skillexp.discovery.found import Hierarchy
+from skillexp.discovery.kinds import Hierarchy
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.agent.policy import greedy_moves
-from skillexp.discovery.found import Found, Hierarchy
+from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
 from skillexp.scores import trial_regret
@@ -30,7 +30,7 @@ class Trial:
 
     domain: Domain
     task: Task
-    found: Found
+    found: Discovery
     skills: SkillTable
     values: np.ndarray  # the Q-value of each entry of `skills`
 

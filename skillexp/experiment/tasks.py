@@ -12,7 +12,7 @@ from skillexp.experiment.threads import in_threads
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import extreme_returns
-from skillexp.mdp.task import Task, pose
+from skillexp.mdp.task import Task, make_mdp
 from skillexp.progress import progress_bar
 
 ATTEMPTS = 20
@@ -40,7 +40,7 @@ def challenges(
         for attempt in range(1 if kind == "default" else ATTEMPTS**2):
             task = draw(trial + attempt // ATTEMPTS, rng)
             optimal, worst = extreme_returns(
-                pose(domain.dynamics, task), course.evaluation_steps, course.restart
+                make_mdp(domain.dynamics, task), course.evaluation_steps, course.restart
             )
             if optimal - worst > 1e-12 * max(abs(optimal), abs(worst)):
                 bar.update()

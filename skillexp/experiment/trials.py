@@ -10,21 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skillexp.agent.learner import Course, Curves, Learner
-from skillexp.discovery.check import checked
-from skillexp.discovery.found import Found, Hierarchy
+from skillexp.discovery.calling import Method, discoverer
+from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.errors import InputError
 from skillexp.experiment.result import Trial
 from skillexp.experiment.seeds import Purpose, agent_streams, rng_for
 from skillexp.experiment.tasks import Challenge, challenges
 from skillexp.experiment.threads import in_threads
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.graph import StateGraph
-from skillexp.mdp.task import MDP, pose
+from skillexp.mdp.task import MDP, make_mdp
 from skillexp.progress import progress_bar
 from skillexp.settings import Agent, Skills
 from skillexp.skills.build import Built, LevelFacts, build_skills, tables_that_fit
 
-Method = Callable[[StateGraph, np.random.Generator], Any]
 Cache = Callable[[str, int, Callable[[], Any]], Any]
 
 STAGES = ("hierarchy", "skills", "agent")
@@ -58,10 +56,11 @@ class Runner:
     _stop: Event = field(default_factory=Event)
 
     def run(self, task: str, trials: int, threads: int) -> list[Outcome]:
+        self._find = discoverer(self.method, self.domain.graph)
         # What can be refused is tried before any trial trains.
         with self._phase(), self._stage("agent"):
             drawn = challenges(self.domain, task, self.course, self.seed, trials, threads, self._stop)
-            common = pose(self.domain.dynamics, self.domain.task) if task == "default" else None
+            common = make_mdp(self.domain.dynamics, self.domain.task) if task == "default" else None
         with self._phase():
             (found,) = in_threads(lambda _: self._discover_first(trials), 1, 1, self._stop)
         # The first trial's table stays in memory, to be returned.
@@ -72,7 +71,7 @@ class Runner:
             with self._stage("agent"):
                 challenge = drawn[trial]
                 learner = self._train(
-                    trial, common or pose(self.domain.dynamics, challenge.task), built, bar.update
+                    trial, common or make_mdp(self.domain.dynamics, challenge.task), built, bar.update
                 )
                 if trial == 0:
                     self.first = Trial(self.domain, challenge.task, found, built.table, learner.mind.values)
@@ -83,7 +82,7 @@ class Runner:
         with self._phase(), progress_bar("training", steps, "steps") as bar:
             return in_threads(one, trials, threads, self._stop)
 
-    def _discover_first(self, trials: int) -> Found:
+    def _discover_first(self, trials: int) -> Discovery:
         """The first trial's discovery, once it is known that some trial has the level asked for."""
         first, deepest = self._discover(0), 0
         if self.skills.level is None or first is None:
@@ -97,12 +96,12 @@ class Runner:
             f"skills.level={self.skills.level}, but no trial has more than {deepest} levels. Lower it."
         )
 
-    def _discover(self, trial: int) -> Found:
+    def _discover(self, trial: int) -> Discovery:
         with self._stage("hierarchy"):
-            graph, rng = self.domain.graph, rng_for(self.seed, trial, Purpose.DISCOVERY)
-            return self.cache("hierarchy", trial, lambda: checked(self.method(graph, rng), graph))
+            rng = rng_for(self.seed, trial, Purpose.DISCOVERY)
+            return self.cache("hierarchy", trial, lambda: self._find(rng))
 
-    def _build(self, trial: int, first: Found) -> tuple[Built, Hierarchy | None]:
+    def _build(self, trial: int, first: Discovery) -> tuple[Built, Hierarchy | None]:
         found = self._discover(trial) if trial else first
         with self._stage("skills"):
             built = build_skills(self.domain, found, self.skills, rng_for(self.seed, trial, Purpose.SKILLS))

@@ -1,5 +1,6 @@
 """A domain: dynamics, names, a default task, and how long to train and evaluate on it."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -38,6 +39,7 @@ class Domain:
     action_names: Sequence[str]
     schedule: Schedule
     layout: Layout | None = field(repr=False)
+    time_limit: int | None = None  # steps after which the environment itself truncates an episode
 
     @property
     def states(self) -> int:
@@ -46,3 +48,13 @@ class Domain:
     @cached_property
     def graph(self) -> StateGraph:
         return state_graph(self.dynamics, self.state_names)
+
+    @cached_property
+    def checksum(self) -> str:
+        """A hash of all that decides a result: the dynamics, the task and the time limit, but no name."""
+        digest = hashlib.sha256(repr((len(self.action_names), self.time_limit)).encode())
+        for part in (*self.dynamics, *vars(self.task).values()):
+            array = np.ascontiguousarray(() if part is None else part)
+            digest.update(repr(array.shape).encode())
+            digest.update(array.data)
+        return digest.hexdigest()[:32]

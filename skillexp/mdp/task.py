@@ -35,7 +35,7 @@ class MDP(NamedTuple):
     start_bounds: np.ndarray  # [starts + 1]: the starts' probabilities, added up from 0 to 1
 
 
-def pose(dynamics: Dynamics, task: Task) -> MDP:
+def make_mdp(dynamics: Dynamics, task: Task) -> MDP:
     is_goal = np.zeros(dynamics.states, np.bool_)
     is_goal[task.goals] = True
     scores = is_goal[dynamics.next_state]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skillexp.discovery.found import Found, Hierarchy, Rewards, Subgoals
+from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.dynamics import offsets
 from skillexp.progress import progress_bar
@@ -18,7 +18,7 @@ from skillexp.skills.memory import BYTES_PER_ENTRY, copies_that_fit
 from skillexp.skills.model import Choices, Links, Policies, moves_as_choices
 from skillexp.skills.problem import crossing_problem, enters_target, optimal_candidates
 from skillexp.skills.rewarded import plan_rewards
-from skillexp.skills.routes import Aims, crossings, shortest_routes, subgoal_aims
+from skillexp.skills.routes import SkillTargets, crossings, shortest_routes, subgoal_aims
 from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
 
 
@@ -36,7 +36,7 @@ class Built(NamedTuple):
     levels: list[LevelFacts]  # those that have skills
 
 
-def build_skills(domain: Domain, found: Found, settings: Skills, rng: np.random.Generator) -> Built:
+def build_skills(domain: Domain, found: Discovery, settings: Skills, rng: np.random.Generator) -> Built:
     tables_that_fit(domain, found, settings)
     builder = _Builder(domain, settings, rng)
     if isinstance(found, Hierarchy):
@@ -58,7 +58,7 @@ def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
     return range(max(top, 1) if settings.level else 1, top + 1)
 
 
-def tables_that_fit(domain: Domain, found: Found, settings: Skills) -> int:
+def tables_that_fit(domain: Domain, found: Discovery, settings: Skills) -> int:
     """How many such skill tables memory holds at once, from a bound on their entries. None is an error."""
     entries = len(domain.dynamics.action)
     cause = "Make fewer skills, or let each cover fewer states (for auto, lower method.width)."
@@ -122,7 +122,12 @@ class _Builder:
         )
 
     def _add_routes(
-        self, level: int, aims: Aims, below: Choices, called: bool, starts: Sequence[ArrayLike] | None = None
+        self,
+        level: int,
+        aims: SkillTargets,
+        below: Choices,
+        called: bool,
+        starts: Sequence[ArrayLike] | None = None,
     ) -> Choices | None:
         """Add a level of skills that go somewhere. If the next level calls them, return their model."""
         policies, steps, unconverged = self._solve(aims, below)
@@ -134,7 +139,7 @@ class _Builder:
         layer = Layer(level, aims.source, aims.target, policies, below is self.moves, role)
         return self._add(layer, below, partial(enters_target, aims, below), called, steps, unconverged)
 
-    def _solve(self, aims: Aims, below: Choices) -> tuple[Policies, float, int]:
+    def _solve(self, aims: SkillTargets, below: Choices) -> tuple[Policies, float, int]:
         policies = shortest_routes(aims, below, self.rng)
         if len(policies.state) == 0 or (self.settings.name == "planned" and below.certain):
             return policies, 0.0, 0

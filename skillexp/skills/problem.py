@@ -10,7 +10,7 @@ from skillexp.mdp.dynamics import owners, spans
 from skillexp.mdp.grouping import group_by
 from skillexp.skills.memory import copies_that_fit
 from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Links, Policies, link, onward_chances
-from skillexp.skills.routes import Aims
+from skillexp.skills.routes import SkillTargets
 
 SKILL_STEP_COST = 0.001
 TIE = 1e-9  # far below the cost of a step, so that tied choices never form a loop
@@ -54,13 +54,15 @@ def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem
     return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
 
 
-def enters_target(aims: Aims, below: Choices, links: Links, skills: slice = slice(None)) -> np.ndarray:
+def enters_target(
+    aims: SkillTargets, below: Choices, links: Links, skills: slice = slice(None)
+) -> np.ndarray:
     """Whether each link does. The links are those of `skills`."""
     target = np.repeat(aims.target[skills], np.diff(links.first_of_skill))
     return aims.cluster[below.next_state[links.outcome]] == target
 
 
-def crossing_problem(aims: Aims, below: Choices, policies: Policies) -> Problem:
+def crossing_problem(aims: SkillTargets, below: Choices, policies: Policies) -> Problem:
     """+1 for entering the target, −1 for entering another cluster or ending elsewhere; other steps cost."""
     problem, links = candidates(below, policies, len(aims.cluster))
     source = np.repeat(aims.source, np.diff(links.first_of_skill))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from skillexp.compiled import hot
-from skillexp.discovery.found import Rewards
+from skillexp.discovery.kinds import Rewards
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.skills.chains import Chains

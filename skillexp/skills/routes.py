@@ -14,7 +14,7 @@ from skillexp.skills.model import BATCH, Choices, Policies
 ANYWHERE = -1
 
 
-class Aims(NamedTuple):
+class SkillTargets(NamedTuple):
     """What each skill of a level is for. For subgoals, every state is a cluster of its own."""
 
     cluster: np.ndarray  # int32 [states]
@@ -25,7 +25,7 @@ class Aims(NamedTuple):
     gate: np.ndarray  # int32: the states of the target that it can enter
 
 
-def crossings(cluster: np.ndarray, below: Choices) -> Aims:
+def crossings(cluster: np.ndarray, below: Choices) -> SkillTargets:
     """One aim for each ordered pair of clusters that some choice can cross between."""
     state = below.state if below.certain else below.state[owners(below.first_outcome)]
     found = [np.empty(0, np.int64)]
@@ -40,13 +40,13 @@ def crossings(cluster: np.ndarray, below: Choices) -> Aims:
     pairs, aim, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
     source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
     reach = np.bincount(cluster).astype(np.int32)[source]
-    return Aims(cluster, source, target, reach, offsets(gates), gate[np.argsort(aim, kind="stable")])
+    return SkillTargets(cluster, source, target, reach, offsets(gates), gate[np.argsort(aim, kind="stable")])
 
 
-def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, states: int) -> Aims:
+def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, states: int) -> SkillTargets:
     subgoals, first_gate = subgoals.astype(np.int32), np.arange(len(subgoals) + 1, dtype=np.int32)
     source = np.full(len(subgoals), ANYWHERE, np.int32)
-    return Aims(
+    return SkillTargets(
         np.arange(states, dtype=np.int32), source, subgoals, reach.astype(np.int32), first_gate, subgoals
     )
 
@@ -70,7 +70,7 @@ def _arrivals(below: Choices, states: int) -> _Arrivals:
     return _Arrivals(first, choice, below.state[choice], cost, below.ends[outcome])
 
 
-def shortest_routes(aims: Aims, below: Choices, rng: np.random.Generator) -> Policies:
+def shortest_routes(aims: SkillTargets, below: Choices, rng: np.random.Generator) -> Policies:
     """Each skill's quickest choice in every state from which its target can be reached; ties are drawn.
 
     Without chance this is the exact plan. With chance, an outcome counts as its duration over its
@@ -88,7 +88,7 @@ _SEEN = record(distance="f8", skill="i4", choice="i4", ties="i4")
 
 
 @kernel
-def _search(aims: Aims, arrivals: _Arrivals, policies: Policies, stream: np.ndarray) -> int:
+def _search(aims: SkillTargets, arrivals: _Arrivals, policies: Policies, stream: np.ndarray) -> int:
     """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill."""
     seen: Any = np.empty(len(aims.cluster), _SEEN)
     for state in range(len(seen)):

@@ -72,7 +72,7 @@ def _points(steps: "np.ndarray", values: "np.ndarray") -> list[tuple[int, float]
 
 
 def _metrics(result: "Result") -> dict[str, float]:
-    from skillexp.discovery.measures import graph_measures
+    from skillexp.discovery.graph_tools.measures import graph_measures
 
     metrics = {
         "mean_return": result.mean_return,

@@ -5,7 +5,7 @@ from skillexp import domains, run
 from skillexp.agent.evaluation import evaluate, new_exam
 from skillexp.agent.policy import play
 from skillexp.compiled import new_stream
-from skillexp.mdp.task import pose
+from skillexp.mdp.task import make_mdp
 from skillexp.settings import Agent
 from tests.agent.helpers import learner_for
 from tests.random_domains import corridor, random_domain, with_skills
@@ -13,7 +13,7 @@ from tests.random_domains import corridor, random_domain, with_skills
 
 def exact_return(domain, table, values, steps, restart):
     """Push the distribution over (state, running skills) forward, one step at a time."""
-    mdp, task = pose(domain.dynamics, domain.task), domain.task
+    mdp, task = make_mdp(domain.dynamics, domain.task), domain.task
     entries = [range(*table.first_entry[s : s + 2]) for s in range(domain.states)]
     entry_of = [{table.skill[e]: e for e in own} for own in entries]
     starts = [((s, ()), p) for s, p in zip(task.starts, task.start_probability, strict=True)]

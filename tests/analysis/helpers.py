@@ -5,9 +5,9 @@ from itertools import count
 
 import numpy as np
 
-from skillexp.analysis.baselines import find_baselines
-from skillexp.analysis.frames import Frames
-from skillexp.analysis.pooling import pool_runs
+from skillexp.analysis.runs.baselines import find_baselines
+from skillexp.analysis.runs.pooling import pool_runs
+from skillexp.analysis.statistics.frames import Frames
 from skillexp.tracking import record, store, write
 from skillexp.tracking.read import StoredRun
 

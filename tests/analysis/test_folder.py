@@ -1,6 +1,6 @@
 import pytest
 
-from skillexp.analysis.folder import MANIFEST, replacing
+from skillexp.analysis.report.folder import MANIFEST, replacing
 from skillexp.errors import InputError
 
 

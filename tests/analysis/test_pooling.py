@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from skillexp.analysis.figures import curves_picture
-from skillexp.analysis.pooling import pool_runs
-from skillexp.analysis.summary import steps_to_90
+from skillexp.analysis.report.figures import curves_picture
+from skillexp.analysis.runs.pooling import pool_runs
+from skillexp.analysis.statistics.summary import steps_to_90
 from tests.analysis.helpers import frames_of, made_run, texts_of
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skillexp.analysis import figures, latex, load_results, selection
-from skillexp.analysis.report import write_report
-from skillexp.analysis.tables import text_tables
+from skillexp.analysis import load_results
+from skillexp.analysis.report import figures, latex, selection
+from skillexp.analysis.report.tables import text_tables
+from skillexp.analysis.report.writing import write_report
 from skillexp.cli.analyze import quoted
 from skillexp.cli.compose import parse
 from tests.analysis.helpers import frames_of, made_run, texts_of

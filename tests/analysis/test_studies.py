@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from skillexp.analysis import figures, goals, graphs, statistics
+from skillexp.analysis.report import figures
+from skillexp.analysis.statistics import estimates, goals, graphs
 from skillexp.errors import InputError
 from tests.analysis.helpers import frames_of, made_run, texts_of
 
@@ -176,7 +177,7 @@ def test_each_side_of_a_ratio_gets_its_best_variant(paired):
 
 
 def test_ratio_intervals_cover(monkeypatch):
-    monkeypatch.setattr(statistics, "RESAMPLES", 400)
+    monkeypatch.setattr(estimates, "RESAMPLES", 400)
     rng, covered = np.random.default_rng(0), []
     for _ in range(150):
         table = frames_of(ratio_runs(rng), ["graphwave", "louvain"])["ratios"]

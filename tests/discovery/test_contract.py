@@ -102,7 +102,7 @@ def test_heavy_libraries_are_imported_only_when_needed():
 import sys
 from skillexp import discovery, domains
 assert not {"igraph", "matplotlib", "networkx", "numba", "pandas"} & set(sys.modules)
-from skillexp.discovery.measures import graph_measures
+from skillexp.discovery.graph_tools.measures import graph_measures
 graph_measures(domains.office().graph)
 assert not {"igraph", "matplotlib", "numba"} & set(sys.modules)
 """

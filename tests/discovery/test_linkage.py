@@ -8,12 +8,12 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering
 
 from skillexp import domains
-from skillexp.discovery.cuts import cut
-from skillexp.discovery.linkage import linkage_tree, random_tree
-from skillexp.discovery.members import absorb, mean_distance, new_members
-from skillexp.discovery.partitions import edges
-from skillexp.discovery.patches import patches_of
-from skillexp.discovery.wavelets import graphwave_embedding
+from skillexp.discovery.graph_tools.partitions import edges
+from skillexp.discovery.graphwave.cuts import cut
+from skillexp.discovery.graphwave.linkage import linkage_tree, random_tree
+from skillexp.discovery.graphwave.members import absorb, mean_distance, new_members
+from skillexp.discovery.graphwave.patches import patches_of
+from skillexp.discovery.graphwave.wavelets import graphwave_embedding
 from tests.discovery.helpers import clusters, graph_of, random_graph, rng
 
 

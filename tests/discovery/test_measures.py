@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from skillexp import domains
-from skillexp.discovery.measures import graph_measures
+from skillexp.discovery.graph_tools.measures import graph_measures
 from tests.discovery.helpers import graph_of, random_graph
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from skillexp import domains
 from skillexp.discovery import graphwave, label_propagation, leiden, louvain
-from skillexp.discovery.partitions import modularity_of, useful_levels
-from skillexp.discovery.python_louvain import louvain_levels, network_of
+from skillexp.discovery.graph_tools.partitions import modularity_of, useful_levels
+from skillexp.discovery.modularity.python_louvain import louvain_levels, network_of
 from skillexp.errors import InputError
 from skillexp.settings import Louvain
 from tests.discovery.helpers import clusters, graph_of, random_graph, rng

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from skillexp import domains
 from skillexp.discovery import covering, eigenoptions
-from skillexp.discovery.spectrum import Eigenspace, draw_vectors, lowest_eigenspaces
+from skillexp.discovery.graph_tools.spectrum import Eigenspace, draw_vectors, lowest_eigenspaces
 from skillexp.errors import InputError
 from tests.discovery.helpers import graph_of, rng
 

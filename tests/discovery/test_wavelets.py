@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import expm_multiply
 
 from skillexp import domains
-from skillexp.discovery.wavelets import graphwave_embedding
+from skillexp.discovery.graphwave.wavelets import graphwave_embedding
 from skillexp.errors import InputError
 from tests.discovery.helpers import dense_embedding, random_graph
 

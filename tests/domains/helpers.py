@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.dynamics import owners
-from skillexp.mdp.task import pose
+from skillexp.mdp.task import make_mdp
 
 
 def shipped_maps():
@@ -16,7 +16,7 @@ def shipped_maps():
 
 def transitions(domain):
     """{(state, action): {(next state, reward, ends): probability}} under the default task, by name."""
-    mdp, names = pose(domain.dynamics, domain.task), domain.state_names
+    mdp, names = make_mdp(domain.dynamics, domain.task), domain.state_names
     state, found = domain.dynamics.move_state(), defaultdict(lambda: defaultdict(float))
     for outcome, move in enumerate(owners(mdp.first_outcome)):
         result = names[mdp.next_state[outcome]], round(mdp.reward[outcome], 9), bool(mdp.ends[outcome])

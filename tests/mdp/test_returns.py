@@ -4,17 +4,17 @@ import pytest
 from skillexp import domains
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.returns import extreme_returns
-from skillexp.mdp.task import pose
+from skillexp.mdp.task import make_mdp
 from tests.random_domains import domain_of, random_domain
 
 
 def extremes(domain, steps, restart):
-    return extreme_returns(pose(domain.dynamics, domain.task), steps, restart)
+    return extreme_returns(make_mdp(domain.dynamics, domain.task), steps, restart)
 
 
 def induct(domain, steps, restart, pick):
     """Plain backward induction, with `pick` choosing among a state's action values."""
-    mdp, task, values = pose(domain.dynamics, domain.task), domain.task, np.zeros(domain.states)
+    mdp, task, values = make_mdp(domain.dynamics, domain.task), domain.task, np.zeros(domain.states)
     for _ in range(steps):
         later = np.where(
             mdp.ends, restart * task.start_probability @ values[task.starts], values[mdp.next_state]

@@ -1,0 +1,1 @@
+"""Turning tables into figures, LaTeX and a page."""

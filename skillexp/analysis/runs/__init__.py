@@ -1,0 +1,1 @@
+"""Selecting runs: pooling them into configurations, naming those, and finding their baselines."""

@@ -1,0 +1,41 @@
+"""Every table of an analysis, by the name of its file."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from skillexp.analysis.runs.baselines import Baseline
+from skillexp.analysis.runs.configurations import Configuration
+from skillexp.analysis.statistics.differences import comparisons_table
+from skillexp.analysis.statistics.goals import goal_clusters_table
+from skillexp.analysis.statistics.graphs import correlations_table, graphs_table, prediction_table
+from skillexp.analysis.statistics.ratios import ratios_table
+from skillexp.analysis.statistics.summary import levels_table, runs_table, summary_table
+
+
+class Frames(dict[str, pd.DataFrame]):
+    """Computes each table when it is first asked for. One that the runs do not allow is empty."""
+
+    def __init__(
+        self,
+        configurations: Sequence[Configuration],
+        baselines: Sequence[Baseline],
+        best_of: Sequence[str] | None,
+    ) -> None:
+        self.configurations, self.baselines, self.best_of = configurations, baselines, best_of
+
+    def __missing__(self, name: str) -> pd.DataFrame:
+        return self.setdefault(name, TABLES[name](self))
+
+
+TABLES: dict[str, Callable[[Frames], pd.DataFrame]] = {
+    "summary": lambda f: summary_table(f.configurations),
+    "ratios": lambda f: ratios_table(f.configurations, f.baselines, f.best_of),
+    "comparisons": lambda f: comparisons_table(f.configurations, f.baselines),
+    "levels": lambda f: levels_table(f.configurations),
+    "goal_clusters": lambda f: goal_clusters_table(f.configurations, f.baselines),
+    "graphs": lambda f: graphs_table(f.configurations),
+    "graph_correlations": lambda f: correlations_table(f["graphs"]),
+    "graph_prediction": lambda f: prediction_table(f["graphs"]),
+    "runs": lambda f: runs_table(f.configurations),
+}

@@ -1,0 +1,1 @@
+"""The published baselines and the controls."""

@@ -1,0 +1,25 @@
+"""What the other methods are measured against."""
+
+import numpy as np
+
+from skillexp.discovery.graph_tools.partitions import edges
+from skillexp.discovery.graphwave.cuts import cluster_counts, cut
+from skillexp.discovery.graphwave.linkage import random_tree
+from skillexp.discovery.kinds import Hierarchy
+from skillexp.mdp.graph import StateGraph
+from skillexp.settings import Clustering, Louvain
+
+
+def primitive(graph: StateGraph, rng: np.random.Generator) -> None:
+    """No skills: the agent has only the actions."""
+
+
+def random(
+    graph: StateGraph,
+    rng: np.random.Generator,
+    clustering: Clustering = Clustering(),
+    louvain: Louvain = Louvain(),
+) -> Hierarchy:
+    """GraphWave without its embedding: merge along random edges, and cut at the same cluster counts."""
+    counts = cluster_counts(graph, rng, clustering, louvain)
+    return cut(graph, random_tree(graph.states, *edges(graph), rng), counts)

@@ -1,0 +1,21 @@
+"""Label propagation (Raghavan et al. 2007), as a way to find skills."""
+
+import numpy as np
+
+from skillexp.discovery.graph_tools.igraphs import best_cut, igraph_of, seeded_igraph, shared_igraph
+from skillexp.discovery.graph_tools.partitions import count, edges, pieces, useful_levels
+from skillexp.discovery.kinds import Hierarchy
+from skillexp.mdp.graph import StateGraph
+
+
+def label_propagation(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
+    """One level: propagate labels, then merge the adjacent clusters that add most modularity while any do."""
+    with seeded_igraph(int(rng.integers(2**63))):
+        found = shared_igraph(graph).community_label_propagation().membership
+    labels = pieces(graph.adjacency, np.array(found))
+    clusters = igraph_of(count(labels), *(labels[end] for end in edges(graph)))
+    clusters.es["weight"] = 1
+    clusters.simplify(loops=False, combine_edges="sum")
+    if clusters.ecount():
+        labels = best_cut(clusters.community_fastgreedy("weight"))[labels]
+    return useful_levels(graph, [labels])

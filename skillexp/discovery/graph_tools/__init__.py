@@ -1,0 +1,1 @@
+"""Partitions, spectra and measures of a state graph, which several methods share."""

@@ -1,0 +1,43 @@
+"""The state graph in igraph, and seeded use of igraph's one random generator."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from skillexp.discovery.graph_tools.partitions import edges
+from skillexp.mdp.graph import StateGraph
+
+_GENERATOR_IN_USE = Lock()
+
+
+def igraph_of(states: int, tail: np.ndarray, head: np.ndarray) -> Any:
+    import igraph
+
+    return igraph.Graph(states, zip(tail.tolist(), head.tolist(), strict=True))
+
+
+def shared_igraph(graph: StateGraph) -> Any:
+    """The state graph, with its edges in the order of `edges`. Callers must not change it."""
+    return graph.shared("igraph", lambda: igraph_of(graph.states, *edges(graph)))
+
+
+@contextmanager
+def seeded_igraph(seed: int) -> Iterator[None]:
+    """Within this, igraph draws from `seed`, and no other trial draws at all."""
+    import igraph
+
+    with _GENERATOR_IN_USE:
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            yield
+        finally:
+            igraph.set_random_number_generator(random)
+
+
+def best_cut(dendrogram: Any) -> np.ndarray:
+    """The labels where one of igraph's dendrograms has the highest modularity."""
+    return np.array(dendrogram.as_clustering().membership)

@@ -1,0 +1,65 @@
+"""Partitions of a graph, each held as an array with a label for every state."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from skillexp.discovery.kinds import Hierarchy
+from skillexp.mdp.dynamics import edge_matrix, owners
+from skillexp.mdp.graph import StateGraph
+
+
+def edges(graph: StateGraph) -> tuple[np.ndarray, np.ndarray]:
+    """The two ends of each edge, the lower first."""
+
+    def compute() -> tuple[np.ndarray, np.ndarray]:
+        tail, head = owners(graph.adjacency.indptr), graph.adjacency.indices
+        return tail[tail < head], head[tail < head]
+
+    return graph.shared("edges", compute)
+
+
+def components(graph: StateGraph) -> np.ndarray:
+    """The connected component of each state."""
+    return graph.shared("components", lambda: connected_components(graph.adjacency, directed=False)[1])
+
+
+def count(labels: np.ndarray) -> int:
+    """The number of clusters, where they are numbered from 0 without gaps."""
+    return int(labels.max()) + 1
+
+
+def pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    """The connected pieces of the clusters, numbered in the order of their first states."""
+    tail, head = owners(adjacency.indptr), adjacency.indices
+    # An edge between clusters becomes a self-loop, which leaves the rows where they are.
+    inside = (adjacency.data, np.where(labels[tail] == labels[head], head, tail), adjacency.indptr)
+    return connected_components(sparse.csr_array(inside, shape=adjacency.shape), directed=False)[1]
+
+
+def joined(states: int, tail: np.ndarray, head: np.ndarray) -> np.ndarray:
+    """The components that these edges make, numbered in the order of their first states."""
+    return connected_components(edge_matrix(tail, head, states), directed=False)[1]
+
+
+def modularity_of(graph: StateGraph, labels: np.ndarray, resolution: float = 1.0) -> float:
+    """The share of edges inside clusters, less `resolution` times the share that chance would put there."""
+    tail, head = (labels[end] for end in edges(graph))
+    if len(tail) == 0:
+        return 0.0
+    volume = np.bincount(np.concatenate([tail, head])) / (2 * len(tail))
+    return float(np.mean(tail == head) - resolution * np.sum(volume**2))
+
+
+def stacked(levels: Iterable[np.ndarray], states: int) -> Hierarchy:
+    return Hierarchy(np.array(list(levels), np.int32).reshape(-1, states))
+
+
+def useful_levels(graph: StateGraph, levels: Iterable[np.ndarray]) -> Hierarchy:
+    """Nested levels split into connected clusters, less repeats and levels where no two clusters touch."""
+    split = (pieces(graph.adjacency, level) for level in levels)
+    by_count = {count(level): level for level in split}
+    by_count.pop(count(components(graph)), None)
+    return stacked(by_count.values(), graph.states)

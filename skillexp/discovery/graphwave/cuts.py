@@ -1,0 +1,39 @@
+"""From a tree of merges to a hierarchy."""
+
+import numpy as np
+
+from skillexp.discovery.graph_tools.partitions import components, count, edges, joined, stacked
+from skillexp.discovery.kinds import Hierarchy
+from skillexp.discovery.modularity.methods import louvain as louvain_hierarchy
+from skillexp.errors import InputError
+from skillexp.mdp.graph import StateGraph
+from skillexp.settings import Clustering, Louvain
+
+# The geometric cut: states in a mean cluster of the finest level, and clusters in one of the level above.
+FINEST_SIZE, BRANCHING = 8, 4
+
+
+def cluster_counts(
+    graph: StateGraph, rng: np.random.Generator, clustering: Clustering, louvain: Louvain
+) -> list[int]:
+    """How many clusters each level gets. To meet the trial's own Louvain hierarchy, `rng` must be unused."""
+    fewest = count(components(graph))
+    if clustering.levels == "louvain":
+        return louvain_hierarchy(graph, rng, louvain).cluster_counts
+    if clustering.levels == "geometric":
+        sizes = (FINEST_SIZE * BRANCHING**level for level in range(graph.states.bit_length()))
+        return [clusters for size in sizes if (clusters := round(graph.states / size)) > fewest]
+    counts = list(clustering.levels)
+    if counts[0] > graph.states or counts[-1] < fewest:
+        raise InputError(
+            f"clustering.levels must lie from {fewest:,}, the number of the graph's components, "
+            f"to {graph.states:,}, the number of its states, not {counts}."
+        )
+    return counts
+
+
+def cut(graph: StateGraph, tree: np.ndarray, counts: list[int]) -> Hierarchy:
+    """A level for each count of clusters."""
+    tail, head = (end[tree] for end in edges(graph))
+    merges = [graph.states - clusters for clusters in counts]
+    return stacked((joined(graph.states, tail[:done], head[:done]) for done in merges), graph.states)

@@ -1,0 +1,145 @@
+"""The compiled loop of agglomerative clustering: merge the nearest two adjacent clusters, and repeat.
+
+The distance between two large clusters is first known only within bounds, and is worked out further
+only while they leave the next merge in doubt. So the merges are those that exact distances give.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import hot
+from skillexp.discovery.graphwave.heap import Heap, is_removed, move, new_heap, rank_of, remove, second_place
+from skillexp.discovery.graphwave.members import Members, absorb, distance, mean_distance, new_members
+from skillexp.discovery.graphwave.patches import Patches
+
+AVERAGE, WARD, EDGE_AVERAGE = range(3)
+LINKAGES = {"average": AVERAGE, "ward": WARD, "edge_average": EDGE_AVERAGE}
+# Distances are compared in whole units of this share of the embedding's spread.
+TIE = 1e-10
+
+
+class Pairs(NamedTuple):
+    """Pairs of adjacent clusters. Pair p has the sides 2p and 2p + 1, and a cluster has a list of sides."""
+
+    cluster: np.ndarray  # int32 [sides]
+    after: np.ndarray  # int32 [sides]: the cluster's next side, or −1
+    first: np.ndarray  # int32 [clusters]
+    distance: np.ndarray  # float64 [pairs]
+    error: np.ndarray  # float64 [pairs]: a bound on that of the distance
+    shared: np.ndarray  # int32 [clusters]: while merging, a neighbour's pair with the smaller cluster, or −1
+
+
+class Merging(NamedTuple):
+    linkage: int
+    pairs: Pairs
+    heap: Heap  # of pairs, by the least that their distance can be
+    members: Members
+    centroid: np.ndarray  # float64 [clusters, dimensions], for Ward's linkage only
+
+
+def new_merging(patches: Patches, linkage: str, rng: np.random.Generator) -> Merging:
+    """Each patch as a cluster. `rng` ranks the pairs, to settle ties."""
+    clusters, cluster, apart = len(patches.size), patches.ends.flatten(), patches.distance.copy()
+    centroid = patches.point[patches.role[0] if linkage == "ward" else []]
+    if linkage == "ward":
+        apart *= np.sqrt(2 / (1 / patches.size[patches.ends]).sum(axis=1))
+    after, first, shared = (np.full(n, -1, np.int32) for n in (len(cluster), clusters, clusters))
+    pairs = Pairs(cluster, after, first, apart, np.zeros(len(apart)), shared)
+    _link_sides(pairs)
+    heap = new_heap(np.rint(apart / TIE), rng)
+    return Merging(LINKAGES[linkage], pairs, heap, new_members(patches), centroid)
+
+
+@hot
+def _link_sides(pairs: Pairs) -> None:
+    for side in range(len(pairs.cluster)):
+        pairs.after[side], pairs.first[pairs.cluster[side]] = pairs.first[pairs.cluster[side]], side
+
+
+@hot
+def merge_next(state: Merging, merged: np.ndarray) -> None:
+    """Fill `merged` with the pairs that merge next. That many merges must be possible."""
+    pairs, size = state.pairs, state.members.size
+    for index in range(len(merged)):
+        pair = merged[index] = _nearest(state)
+        a, b = pairs.cluster[2 * pair], pairs.cluster[2 * pair + 1]
+        remove(state.heap, pair)
+        _merge(state, a if size[a] >= size[b] else b, b if size[a] >= size[b] else a)
+
+
+@hot
+def _nearest(state: Merging) -> int:
+    """While the first two pairs could be in either order, narrow the wider of their bounds."""
+    pairs, heap = state.pairs, state.heap
+    while True:
+        first, second = heap.item[0], second_place(heap)
+        most = np.rint((pairs.distance[first] + pairs.error[first]) / TIE)
+        if second == 0 or most == heap.key[0] or most < heap.key[second]:
+            return first
+        pair = heap.item[second] if pairs.error[heap.item[second]] > pairs.error[first] else first
+        a, b = pairs.cluster[2 * pair], pairs.cluster[2 * pair + 1]
+        apart, error = mean_distance(state.members, a, b, pairs.error[pair] / 4)
+        _update(state, pair, apart, error, rank_of(heap, pair))
+
+
+@hot
+def _update(state: Merging, pair: int, apart: float, error: float, rank: int) -> None:
+    state.pairs.distance[pair], state.pairs.error[pair] = apart, error
+    move(state.heap, pair, np.rint((apart - error) / TIE), rank)
+
+
+@hot
+def _merge(state: Merging, large: int, small: int) -> None:
+    """Give `large` the members and neighbours of `small`, and measure its distance to each neighbour."""
+    pairs, heap, size = state.pairs, state.heap, state.members.size
+    if state.linkage == WARD:
+        share = size[small] / (size[large] + size[small])
+        for i in range(state.centroid.shape[1]):
+            state.centroid[large, i] += share * (state.centroid[small, i] - state.centroid[large, i])
+    side = pairs.first[small]
+    while side >= 0:
+        if not is_removed(heap, side // 2):
+            pairs.shared[pairs.cluster[side ^ 1]] = side // 2
+        side = pairs.after[side]
+    live = -1
+    for cluster in (large, small):
+        side = pairs.first[cluster]
+        while side >= 0:
+            following = pairs.after[side]
+            if not is_removed(heap, side // 2):
+                _renew(state, side, large, small)
+                pairs.cluster[side], pairs.after[side] = large, live
+                live = side
+            side = following
+    pairs.first[large] = live
+    absorb(state.members, large, small)
+
+
+@hot
+def _renew(state: Merging, side: int, large: int, small: int) -> None:
+    """Make a pair that of the merged cluster and its neighbour. Of two such pairs, the larger's stays."""
+    pairs, heap, size = state.pairs, state.heap, state.members.size
+    pair: Any = np.int32(side // 2)
+    own, neighbour = pairs.cluster[side], pairs.cluster[side ^ 1]
+    other, twin = small if own == large else large, pairs.shared[neighbour]
+    pairs.shared[neighbour] = -1
+    apart, error, rank = pairs.distance[pair], pairs.error[pair], rank_of(heap, pair)
+    if twin >= 0 and twin != pair:
+        added, added_error = pairs.distance[twin], pairs.error[twin]
+        rank = min(rank, rank_of(heap, twin))
+        remove(heap, twin)
+    elif state.linkage == AVERAGE:
+        # Precision is worth keeping up where that costs far less than regaining it.
+        allowed = 3 * error if 8 * size[other] < size[own] else np.inf
+        added, added_error = mean_distance(state.members, neighbour, other, allowed)
+    else:
+        added, added_error = apart, error
+    total = size[large] + size[small]
+    if state.linkage == WARD:
+        apart = math.sqrt(2 / (1 / total + 1 / size[neighbour])) * distance(state.centroid, large, neighbour)
+    else:
+        apart += size[other] / total * (added - apart)
+        error += size[other] / total * (added_error - error)
+    _update(state, pair, apart, error, rank)
