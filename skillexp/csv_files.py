@@ -16,9 +16,7 @@ import numpy as np
 
 from skillexp.errors import InputError
 from skillexp.progress import progress_bar
-from skillexp.settings import Rule
 
-PATH = Rule("the path of a file", lambda value: isinstance(value, str | Path))
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 LINES_AT_A_TIME = 10_000

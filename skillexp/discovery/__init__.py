@@ -3,6 +3,7 @@
 numba, NetworkX and igraph are imported only once a method needs them.
 """
 
+from skillexp import catalog
 from skillexp.discovery.auto import auto
 from skillexp.discovery.baselines.betweenness import edge_betweenness, node_betweenness
 from skillexp.discovery.baselines.controls import primitive, random
@@ -14,20 +15,7 @@ from skillexp.discovery.hierarchy_file import file
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.discovery.modularity.methods import leiden, louvain
 
-METHODS = (
-    "primitive",
-    "graphwave",
-    "louvain",
-    "auto",
-    "leiden",
-    "label_propagation",
-    "edge_betweenness",
-    "node_betweenness",
-    "eigenoptions",
-    "covering",
-    "random",
-    "file",
-)
+METHODS = tuple(catalog.METHODS)
 
 __all__ = [
     "METHODS",

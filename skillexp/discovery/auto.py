@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from skillexp.catalog import Auto
 from skillexp.discovery.kinds import Subgoals
 from skillexp.mdp.graph import StateGraph
-from skillexp.settings import FLAG, whole
 
 THINNING = 16  # each ring of landmarks is this much sparser, and covers this much more, than the one before
 CHANCE_DIVISOR = 4
@@ -13,10 +13,10 @@ CHANCE_DIVISOR = 4
 def auto(
     graph: StateGraph,
     rng: np.random.Generator,
-    near: int = 48,
-    width: int = 256,
-    rings: int | None = None,
-    nested: bool = True,
+    near: int = Auto.near,
+    width: int = Auto.width,
+    rings: int | None = Auto.rings,
+    nested: bool = Auto.nested,
 ) -> Subgoals:
     """Level 1 goes to each state from the `near` states nearest it. Level 2 goes to landmarks, by level 1.
 
@@ -27,11 +27,8 @@ def auto(
     Where moves are random, planning costs far more, above all on top of other skills. There every skill
     is built on actions, as with `nested=False`, and `width` is a quarter as large.
     """
-    whole(0).check("method.near", near)
-    whole(1).check("method.width", width)
-    whole(0).or_none().check("method.rings", rings)
-    FLAG.check("method.nested", nested)
-    states, certain = graph.states, len(graph.dynamics.next_state) == len(graph.dynamics.action)
+    Auto(near, width, rings, nested)
+    states, certain = graph.states, graph.dynamics.deterministic
     width = width if certain else -(-width // CHANCE_DIVISOR)
 
     spacings = [1]

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from skillexp.catalog import DISCOUNT
 from skillexp.discovery.graph_tools.partitions import count, pieces, stacked
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
-from skillexp.settings import FLAG, number
+from skillexp.settings import FLAG
 
-DISCOUNT = number("a number from 0 to 0.999", lambda v: 0 <= v <= 0.999)
 SPLIT = "Give each piece its own label, or return skillexp.discovery.split_disconnected(graph, levels)."
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from skillexp.csv_files import PATH, CsvFile, read_csv, write_csv
+from skillexp.catalog import File
+from skillexp.csv_files import CsvFile, read_csv, write_csv
 from skillexp.discovery.check import connected_hierarchy
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.errors import InputError
@@ -24,7 +25,7 @@ def write_hierarchy(path: str | Path, hierarchy: Hierarchy, names: Sequence[str]
 
 def file(graph: StateGraph, rng: np.random.Generator, path: str | Path) -> Hierarchy:
     """The hierarchy in a CSV file, for every trial. Rows may be in any order, and labels may be any text."""
-    PATH.check("method.path", path)
+    File(path)
     try:
         written = Path(path).stat().st_mtime_ns
     except OSError:

@@ -10,6 +10,7 @@ from skillexp.domains.playroom import playroom
 from skillexp.domains.rooms import empty_room, four_rooms, nine_rooms, rooms, two_rooms
 from skillexp.domains.successors import from_successors
 from skillexp.domains.table import table
+from skillexp.domains.tasks import with_task
 from skillexp.domains.taxi import taxi
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "table",
     "taxi",
     "two_rooms",
+    "with_task",
 ]

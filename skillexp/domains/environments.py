@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from skillexp.domains.naming import StateNames
+from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Layout
@@ -21,7 +23,9 @@ CHECKED_STEPS = 2000
 SAMPLED_STARTS = 10_000
 
 
-def gymnasium(id: str, kwargs: Mapping[str, Any] | None = None) -> Domain:
+def gymnasium(
+    id: str, kwargs: Mapping[str, Any] | None = None, start: StateNames = None, goal: StateNames = None
+) -> Domain:
     """The table `P` of `gymnasium.make(id, **kwargs)`. States and actions are named by their numbers.
 
     An evaluation is one episode, cut off at the environment's time limit if it has one.
@@ -50,7 +54,8 @@ def gymnasium(id: str, kwargs: Mapping[str, Any] | None = None) -> Domain:
             layout=_layout(env.unwrapped, states),
         )
         limit = env.spec.max_episode_steps or domain.schedule.evaluation_steps
-    return replace(domain, schedule=domain.schedule._replace(evaluation_steps=limit))
+    schedule = domain.schedule._replace(evaluation_steps=limit)
+    return with_task(replace(domain, schedule=schedule, time_limit=env.spec.max_episode_steps), start, goal)
 
 
 def _make(id: str, kwargs: Mapping[str, Any]) -> Any:

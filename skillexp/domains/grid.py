@@ -6,8 +6,11 @@ from statistics import mode
 
 import numpy as np
 
-from skillexp.csv_files import PATH, open_text
+from skillexp.catalog import PATH
+from skillexp.csv_files import open_text
 from skillexp.domains.cells import map_domain
+from skillexp.domains.naming import StateNames
+from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain
@@ -17,7 +20,7 @@ UNKNOWN = re.compile(r"[^#.SGsg\s]")
 LEGEND = "Use # for a wall, . for floor, S for a start and G for a goal."
 
 
-def grid(path: str | Path, slip: float = 0.0) -> Domain:
+def grid(path: str | Path, slip: float = 0.0, start: StateNames = None, goal: StateNames = None) -> Domain:
     """A map of `#` walls, `.` floor, `S` starts and `G` goals, side by side or with blanks between.
 
     A side of the map that is not all wall gets an outer wall. `//` begins a comment.
@@ -28,7 +31,7 @@ def grid(path: str | Path, slip: float = 0.0) -> Domain:
     for places, role in ((starts, "start"), (goals, "goal")):
         if len(places) == 0:
             raise InputError(f"{path} has no {role}. Mark at least one cell with {role[0].upper()}.")
-    return map_domain(cells != WALL, starts, goals, slip)
+    return with_task(map_domain(cells != WALL, starts, goals, slip), start, goal)
 
 
 def _read_cells(path: str | Path) -> np.ndarray:

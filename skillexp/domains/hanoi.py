@@ -4,7 +4,9 @@ from itertools import permutations
 
 import numpy as np
 
+from skillexp.domains.naming import StateNames
 from skillexp.domains.rooms import PAPER_SCHEDULE
+from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.settings import whole
@@ -14,13 +16,13 @@ SOURCE, TARGET = np.transpose(list(permutations(range(3), 2)))
 CORNERS = np.array([(np.sqrt(0.75), 0.0), (0.0, 0.5), (np.sqrt(0.75), 1.0)])
 
 
-def hanoi(disks: int = 4) -> Domain:
+def hanoi(disks: int = 4, start: StateNames = None, goal: StateNames = None) -> Domain:
     """Move all disks from peg A to peg C. A state's name is each disk's peg, smallest disk first."""
     whole(1).check("domain.disks", disks)
     check_size(3 ** min(int(disks), 100), "Lower domain.disks.")
     states = np.arange(3**disks, dtype=np.int32)
     pegs = np.stack([(states // 3**disk % 3).astype(np.uint8) for disk in range(disks)], axis=1)
-    return build_domain(
+    domain = build_domain(
         _legal_moves(pegs),
         (pegs + ord(PEGS[0])).view(f"S{disks}").ravel().astype(str).tolist(),
         [f"{PEGS[source]} to {PEGS[target]}" for source, target in zip(SOURCE, TARGET, strict=True)],
@@ -29,6 +31,7 @@ def hanoi(disks: int = 4) -> Domain:
         schedule=PAPER_SCHEDULE if disks == 4 else None,
         layout=Layout(_triangle(pegs), cells=False),
     )
+    return with_task(domain, start, goal)
 
 
 def _legal_moves(pegs: np.ndarray) -> Outcomes:

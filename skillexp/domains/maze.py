@@ -5,12 +5,21 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from skillexp.domains.cells import generator, map_domain
+from skillexp.domains.naming import StateNames
+from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain
 from skillexp.settings import FRACTION, whole
 
 
-def maze(size: int = 12, loops: float = 0.1, seed: int = 0, slip: float = 0.0) -> Domain:
+def maze(
+    size: int = 12,
+    loops: float = 0.1,
+    seed: int = 0,
+    slip: float = 0.0,
+    start: StateNames = None,
+    goal: StateNames = None,
+) -> Domain:
     """`size` by `size` junctions on a random spanning tree, with the share `loops` of other walls opened.
 
     For one seed, more loops only open more walls. The task runs from corner to corner.
@@ -32,4 +41,5 @@ def maze(size: int = 12, loops: float = 0.1, seed: int = 0, slip: float = 0.0) -
     walls = (tail + head) // 2
     closed = rng.permutation(walls[~floor[walls]])
     floor[closed[: round(loops * len(closed))]] = True
-    return map_domain(floor.reshape(width, width), [(1, 1)], [(width - 2, width - 2)], slip)
+    domain = map_domain(floor.reshape(width, width), [(1, 1)], [(width - 2, width - 2)], slip)
+    return with_task(domain, start, goal)

@@ -7,6 +7,8 @@ import numpy as np
 
 from skillexp.domains.cells import DIRECTIONS, cell_states, generator, walk
 from skillexp.domains.floor_plan import COLUMNS, ROWS, floor_plan
+from skillexp.domains.naming import StateNames
+from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
@@ -16,7 +18,9 @@ STEP_COST = 0.0001
 LEAST_STATES_A_FLOOR = 1300
 
 
-def office(floors: int = 1, seed: int = 0, slip: float = 0.0) -> Domain:
+def office(
+    floors: int = 1, seed: int = 0, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
+) -> Domain:
     """Floors that all differ, and a lift in the main hall that goes up or down one floor in a step.
 
     The task runs from a corner of the first floor to the opposite corner of the last.
@@ -41,7 +45,8 @@ def office(floors: int = 1, seed: int = 0, slip: float = 0.0) -> Domain:
         schedule=schedule,
         layout=Layout(_on_one_sheet(cells, floors), cells=True),
     )
-    return replace(domain, schedule=schedule._replace(evaluation_steps=_evaluation_steps(domain, lifts)))
+    schedule = schedule._replace(evaluation_steps=_evaluation_steps(domain, lifts))
+    return with_task(replace(domain, schedule=schedule), start, goal)
 
 
 def _with_lift(steps: Outcomes, lifts: np.ndarray) -> Outcomes:

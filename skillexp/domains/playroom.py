@@ -3,7 +3,9 @@
 from itertools import product
 from typing import NamedTuple
 
+from skillexp.domains.naming import StateNames
 from skillexp.domains.successors import from_successors
+from skillexp.domains.tasks import with_task
 from skillexp.mdp.domain import Domain, Schedule
 
 OBJECTS = LIGHT_SWITCH, MUSIC_SWITCH, BALL, BELL = "light", "music", "ball", "bell"
@@ -26,18 +28,19 @@ class State(NamedTuple):
         return self.playing and self.ringing
 
 
-def playroom() -> Domain:
+def playroom(start: StateNames = None, goal: StateNames = None) -> Domain:
     """Turn on the light, then the music, then kick the ball at the bell.
 
     `ball/ball/bell+lit` has the eye and the hand on the ball, the marker on the bell, and the light on.
     """
-    return from_successors(
+    domain = from_successors(
         [State(eye, hand, marker) for eye, hand, marker in product(OBJECTS, repeat=3)],
         _successors,
         State.won,
         name=State.name,
         schedule=Schedule(epochs=100, epoch_steps=300, evaluation_mode="steps", evaluation_steps=100),
     )
+    return with_task(domain, start, goal)
 
 
 def _successors(state: State) -> dict[str, State | dict[State, float]]:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from skillexp.domains.cells import generator, map_domain, walled
+from skillexp.domains.naming import StateNames
+from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain, Schedule
 from skillexp.settings import whole
@@ -11,22 +13,30 @@ PAPER_SCHEDULE = Schedule(epochs=100, epoch_steps=100, evaluation_mode="steps", 
 NINE_ROOMS_SCHEDULE = Schedule(epochs=100, epoch_steps=750, evaluation_mode="steps", evaluation_steps=200)
 
 
-def empty_room(rows: int = 11, columns: int = 11, slip: float = 0.0) -> Domain:
+def empty_room(
+    rows: int = 11, columns: int = 11, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
+) -> Domain:
     """One room."""
     floor = _interior(rows, columns, least=(1, 2))
-    return _corner_to_corner(floor, slip, PAPER_SCHEDULE if (rows, columns) == (11, 11) else None)
+    domain = _corner_to_corner(floor, slip, PAPER_SCHEDULE if (rows, columns) == (11, 11) else None)
+    return with_task(domain, start, goal)
 
 
-def two_rooms(rows: int = 11, columns: int = 19, slip: float = 0.0) -> Domain:
+def two_rooms(
+    rows: int = 11, columns: int = 19, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
+) -> Domain:
     """Two rooms side by side, with a door in the middle of the wall between them."""
     floor = _interior(rows, columns, least=(1, 3))
     wall = _middle(1, columns)
     floor[:, wall] = False
     floor[_middle(1, rows), wall] = True
-    return _corner_to_corner(floor, slip, PAPER_SCHEDULE if (rows, columns) == (11, 19) else None)
+    domain = _corner_to_corner(floor, slip, PAPER_SCHEDULE if (rows, columns) == (11, 19) else None)
+    return with_task(domain, start, goal)
 
 
-def four_rooms(rows: int = 11, columns: int = 11, slip: float = 0.0) -> Domain:
+def four_rooms(
+    rows: int = 11, columns: int = 11, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
+) -> Domain:
     """Four rooms in a ring. The upper dividing wall stands one column to the right of the lower."""
     floor = _interior(rows, columns, least=(3, 5))
     across, lower = _middle(1, rows), (columns + 1) // 2
@@ -34,22 +44,34 @@ def four_rooms(rows: int = 11, columns: int = 11, slip: float = 0.0) -> Domain:
     floor[across] = floor[:across, upper] = floor[across:, lower] = False
     floor[across, [_middle(1, lower - 1), _middle(upper + 1, columns)]] = True
     floor[_middle(1, across - 1), upper] = floor[_middle(across + 1, rows), lower] = True
-    return _corner_to_corner(floor, slip, PAPER_SCHEDULE if (rows, columns) == (11, 11) else None)
+    domain = _corner_to_corner(floor, slip, PAPER_SCHEDULE if (rows, columns) == (11, 11) else None)
+    return with_task(domain, start, goal)
 
 
-def nine_rooms(room_size: int = 7, slip: float = 0.0) -> Domain:
+def nine_rooms(
+    room_size: int = 7, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
+) -> Domain:
     """Three by three square rooms, with a door in the middle of each shared wall."""
     floor = _lattice(3, 3, room_size, door_width=1, rng=None)
-    return _corner_to_corner(floor, slip, NINE_ROOMS_SCHEDULE if room_size == 7 else None)
+    domain = _corner_to_corner(floor, slip, NINE_ROOMS_SCHEDULE if room_size == 7 else None)
+    return with_task(domain, start, goal)
 
 
 def rooms(
-    rows: int = 2, columns: int = 3, room_size: int = 7, door_width: int = 1, seed: int = 0, slip: float = 0.0
+    rows: int = 2,
+    columns: int = 3,
+    room_size: int = 7,
+    door_width: int = 1,
+    seed: int = 0,
+    slip: float = 0.0,
+    start: StateNames = None,
+    goal: StateNames = None,
 ) -> Domain:
     """`rows` by `columns` square rooms, with a door at a random place in each shared wall."""
     whole(1).check("domain.rows", rows)
     whole(1).check("domain.columns", columns)
-    return _corner_to_corner(_lattice(rows, columns, room_size, door_width, generator(seed)), slip, None)
+    floor = _lattice(rows, columns, room_size, door_width, generator(seed))
+    return with_task(_corner_to_corner(floor, slip, None), start, goal)
 
 
 def _lattice(

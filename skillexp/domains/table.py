@@ -1,14 +1,15 @@
 """A domain from a CSV table of transitions."""
 
 import re
-from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 
-from skillexp.csv_files import PATH, CsvFile, read_csv
+from skillexp.catalog import PATH
+from skillexp.csv_files import CsvFile, read_csv
+from skillexp.domains.naming import StateNames, plain_spelling, states_named
+from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
 from skillexp.mdp.build import Outcomes, build_domain
 from skillexp.mdp.domain import Domain
@@ -19,7 +20,7 @@ LOOKALIKES = {"probability": r"p|prob.*|chance", "terminal": r"(is_)?(termin.*|d
 TRUE, FALSE = {"true", "t", "yes", "y", "x", "1", "1.0"}, {"false", "f", "no", "n", "", "0", "0.0"}
 
 
-def table(path: str | Path, start: str | int | Sequence[str | int]) -> Domain:
+def table(path: str | Path, start: StateNames = None, goal: StateNames = None) -> Domain:
     """One row for each outcome: `state,action,next_state,reward`, and perhaps `probability` and `terminal`.
 
     `start` names one start state or several. A state without rows is an ending.
@@ -32,11 +33,11 @@ def table(path: str | Path, start: str | int | Sequence[str | int]) -> Domain:
     ends = (
         file.parsed("terminal", _flag) if "terminal" in file.header else np.zeros(len(file.lines), np.bool_)
     )
-    starts = _starts(start, state_names, path)
+    starts = states_named("domain.start", start, state_names)
     _check_spelling(file, states, ends, starts, state_names)
     chances = _probabilities(file, states[0].astype(np.int64) * len(action_names) + actions[0])
     outcomes = Outcomes(states[0], actions[0], states[1], chances, ends, file.numbers("reward"))
-    return build_domain(outcomes, state_names, action_names, starts)
+    return with_task(build_domain(outcomes, state_names, action_names, starts), goal=goal)
 
 
 def _check_columns(file: CsvFile) -> None:
@@ -77,12 +78,8 @@ def _probabilities(file: CsvFile, moves: np.ndarray) -> np.ndarray | float:
     return chances
 
 
-def _loosely(name: object) -> str:
-    return normalize("NFKC", str(name)).strip().casefold().removesuffix(".0").rstrip(".")
-
-
 def _check_spelling(
-    file: CsvFile, states: np.ndarray, ends: np.ndarray, starts: list[int], names: list[str]
+    file: CsvFile, states: np.ndarray, ends: np.ndarray, starts: np.ndarray, names: list[str]
 ) -> None:
     """Refuse a state with no way in, or none out, that is another misspelled: Hall and hall, 3.0 and 3."""
     has_rows, entered = (np.bincount(column, minlength=len(names)) > 0 for column in states)
@@ -91,26 +88,10 @@ def _check_spelling(
         (1, ~has_rows[states[1]] & ~ends, has_rows),
         (0, ~entered[states[0]], entered),
     ):
-        spellings = {_loosely(name): name for name in compress(names, sound)} if stray.any() else {}
+        spellings = {plain_spelling(name): name for name in compress(names, sound)} if stray.any() else {}
         for row in np.flatnonzero(stray).tolist():
             name = names[states[column, row]]
-            if twin := spellings.get(_loosely(name)):
+            if twin := spellings.get(plain_spelling(name)):
                 raise file.error(
                     row, f"{name!a} looks like the state {twin!a}. Spell them alike, or rename one."
                 )
-
-
-def _starts(start: object, names: list[str], path: str | Path) -> list[int]:
-    wanted = start if isinstance(start, Sequence) and not isinstance(start, str) else [start]
-    if start is None or not wanted:
-        raise InputError(f"domain.start must name the start states, such as domain.start={names[0]}.")
-    index = {name: state for state, name in enumerate(names)}
-    starts = []
-    for name in wanted:
-        # The command line turns TRUE and 3.0 into values, whose spelling is lost.
-        exact = index.get(str(name).strip())
-        found = [exact] if exact is not None else [index[n] for n in names if _loosely(n) == _loosely(name)]
-        if len(found) != 1:
-            raise InputError(f"domain.start: {path} has no state {name!r}. Use one such as {names[0]!r}.")
-        starts += found
-    return list(dict.fromkeys(starts))

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.domains.cells import DIRECTIONS
+from skillexp.domains.naming import StateNames
 from skillexp.domains.successors import from_successors
+from skillexp.domains.tasks import with_task
 from skillexp.mdp.domain import Domain, Layout, Schedule
 
 SIZE = 5
@@ -34,7 +36,7 @@ class State(NamedTuple):
         return self.cell[0] + (SIZE + 2) * down, self.cell[1] + (SIZE + 2) * across
 
 
-def taxi() -> Domain:
+def taxi(start: StateNames = None, goal: StateNames = None) -> Domain:
     """Fetch the passenger from one rank and deliver them to another.
 
     `r2c3GB` is the taxi at (2, 3) with the passenger at G, bound for B. T is a passenger in the taxi.
@@ -47,7 +49,8 @@ def taxi() -> Domain:
         schedule=Schedule(epochs=100, epoch_steps=300, evaluation_mode="steps", evaluation_steps=100),
     )
     position = {s.name(): s.position() for s in map(State._make, product(CELLS, [*RANKS, ABOARD], RANKS))}
-    return replace(domain, layout=Layout(np.array([position[n] for n in domain.state_names]), cells=False))
+    layout = Layout(np.array([position[name] for name in domain.state_names]), cells=False)
+    return with_task(replace(domain, layout=layout), start, goal)
 
 
 def _successors(state: State) -> dict[str, State]:

@@ -58,7 +58,7 @@ def build_domain(
     weights = np.ones(len(starts)) if start_probability is None else np.asarray(start_probability, float)
     starts, weights = starts[weights > 0], weights[weights > 0]
     rows = _sorted_rows(outcomes)
-    _check_starts(starts, goals, rows["state"], state_names)
+    check_starts(starts, goals, rows["state"], state_names)
 
     rows["ends"] |= np.bincount(rows["state"], minlength=len(state_names))[rows["next_state"]] == 0
     kept = _live_states(rows, starts, len(state_names))
@@ -98,8 +98,13 @@ def schedule_by_size(dynamics: Dynamics, task: Task) -> Schedule:
     one_in_each_part = task.starts[np.unique(part[task.starts], return_index=True)[1]]
     steps = Distances(dynamics).from_states(one_in_each_part)
     depth = int(steps[np.isfinite(steps)].max())
-    epoch_steps, evaluation_steps = (100 * max(1, -(-size // 100)) for size in (dynamics.states, 4 * depth))
-    return Schedule(100, epoch_steps, "steps" if task.reward is None else "episode", evaluation_steps)
+    mode = "steps" if task.reward is None else "episode"
+    return Schedule(100, in_hundreds(dynamics.states), mode, in_hundreds(4 * depth))
+
+
+def in_hundreds(steps: int) -> int:
+    """`steps` rounded up to 100, 200, 300 and so on."""
+    return 100 * max(1, -(-steps // 100))
 
 
 def _sorted_rows(outcomes: Outcomes) -> dict[str, np.ndarray]:
@@ -118,7 +123,7 @@ def _sorted_rows(outcomes: Outcomes) -> dict[str, np.ndarray]:
     return {key: column[order] for key, column in rows.items()}
 
 
-def _check_starts(starts: np.ndarray, goals: np.ndarray, acting: np.ndarray, names: Sequence[str]) -> None:
+def check_starts(starts: np.ndarray, goals: np.ndarray, acting: np.ndarray, names: Sequence[str]) -> None:
     if len(starts) == 0:
         raise InputError("The domain has no start state. Name at least one.")
     for start in np.intersect1d(starts, goals):

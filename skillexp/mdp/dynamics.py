@@ -23,6 +23,11 @@ class Dynamics(NamedTuple):
     def states(self) -> int:
         return len(self.first_move) - 1
 
+    @property
+    def deterministic(self) -> bool:
+        """Whether every move has a single outcome."""
+        return len(self.next_state) == len(self.action)
+
     def move_state(self) -> np.ndarray:
         """The state of each move."""
         return owners(self.first_move)

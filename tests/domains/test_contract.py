@@ -19,7 +19,7 @@ from tests.domains.helpers import described
 
 ROOT = Path(__file__).parents[2]
 CONFIGS = {path.stem: yaml.safe_load(path.read_text()) for path in (ROOT / "conf/domain").glob("*.yaml")}
-FROM_PYTHON = {"from_networkx", "from_successors"}
+FROM_PYTHON = {"with_task", "from_networkx", "from_successors"}
 NEEDED = {
     "grid": {"path": ROOT / "examples/pillars.txt"},
     "table": {"path": ROOT / "examples/commute.csv", "start": "home"},
@@ -70,7 +70,9 @@ def test_contract(name, settings):
 def test_config_has_the_defaults_of_the_function(name):
     parameters = inspect.signature(getattr(domains, name)).parameters
     defaults = {key: "???" if p.default is p.empty else p.default for key, p in parameters.items()}
-    assert CONFIGS[name] == {"_target_": f"skillexp.domains.{name}", **defaults}
+    assert defaults["start"] is defaults["goal"] is None
+    task = {"start": None, "goal": None}
+    assert CONFIGS[name] | task == {"_target_": f"skillexp.domains.{name}", **defaults}
 
 
 @pytest.mark.parametrize("bad", [-1, "many", 2.5, None, True, float("nan")])

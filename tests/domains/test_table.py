@@ -52,7 +52,7 @@ def test_a_state_without_rows_is_an_ending(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("start", "expected"), [(1.0, ["1"]), (True, ["TRUE"]), (["TRUE", 1, 1], ["TRUE", "1"]), ("01", ["01"])]
+    ("start", "expected"), [(1, ["1"]), (True, ["TRUE"]), (["TRUE", 1, 1], ["TRUE", "1"]), ("01", ["01"])]
 )
 def test_starts_are_found_as_the_command_line_gives_them(tmp_path, start, expected):
     rows = "".join(f"{state},go,end,1\n" for state in ("TRUE", "1", "01"))

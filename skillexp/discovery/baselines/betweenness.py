@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from skillexp.catalog import NodeBetweenness
 from skillexp.discovery.graph_tools.igraphs import best_cut, shared_igraph
 from skillexp.discovery.graph_tools.limits import check_limit
 from skillexp.discovery.graph_tools.partitions import edges, joined, useful_levels
 from skillexp.discovery.kinds import Hierarchy, Subgoals
 from skillexp.mdp.graph import StateGraph
 from skillexp.progress import progress_bar
-from skillexp.settings import whole
 
 SOURCES_AT_ONCE = 128
 
@@ -23,9 +23,11 @@ def edge_betweenness(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
     return useful_levels(graph, [graph.shared("edge_betweenness", level)])
 
 
-def node_betweenness(graph: StateGraph, rng: np.random.Generator, reach: int = 30) -> Subgoals:
+def node_betweenness(
+    graph: StateGraph, rng: np.random.Generator, reach: int = NodeBetweenness.reach
+) -> Subgoals:
     """A skill to each local maximum of betweenness, from `reach` states near it (Şimşek and Barto 2008)."""
-    whole(1, 10**9).check("method.reach", reach)
+    NodeBetweenness(reach)
     check_limit(graph, "method=node_betweenness", states=30_000, edges=100_000)
     peaks = graph.shared("node_betweenness", lambda: _peaks(graph, _betweenness(graph)))
     return Subgoals(peaks.copy(), reach)

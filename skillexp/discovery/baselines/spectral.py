@@ -5,26 +5,27 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from skillexp.discovery.check import DISCOUNT
+from skillexp.catalog import Covering, Eigenoptions
 from skillexp.discovery.graph_tools.limits import check_limit
 from skillexp.discovery.graph_tools.partitions import components
 from skillexp.discovery.graph_tools.spectrum import Eigenspace, draw_vectors, lowest_eigenspaces, null_space
 from skillexp.discovery.kinds import Rewards, Subgoals
 from skillexp.mdp.graph import StateGraph
-from skillexp.settings import whole
 
 MAX_STATES, MAX_EDGES = 200_000, 1_000_000
 
 
 def eigenoptions(
-    graph: StateGraph, rng: np.random.Generator, vectors: int = 16, gamma: float = 0.9
+    graph: StateGraph,
+    rng: np.random.Generator,
+    vectors: int = Eigenoptions.vectors,
+    gamma: float = Eigenoptions.gamma,
 ) -> Rewards:
     """Exploration skills up and down the normalised Laplacian's lowest eigenvectors (Machado et al. 2017).
 
     A step from s to s′ earns e(s′) − e(s). Where an eigenvalue repeats, each trial draws its own vectors.
     """
-    whole(1, 256).check("method.vectors", vectors)
-    DISCOUNT.check("method.gamma", gamma)
+    Eigenoptions(vectors, gamma)
     check_limit(graph, "method=eigenoptions", MAX_STATES, MAX_EDGES)
 
     def spaces() -> list[Eigenspace]:
@@ -42,12 +43,12 @@ def _rise(height: np.ndarray, states: np.ndarray, next_states: np.ndarray) -> np
     return height[next_states] - height[states]
 
 
-def covering(graph: StateGraph, rng: np.random.Generator, pairs: int = 8) -> Subgoals:
+def covering(graph: StateGraph, rng: np.random.Generator, pairs: int = Covering.pairs) -> Subgoals:
     """Skills between the two extremes of the Fiedler vector, both ways (Jinnai et al. 2019).
 
     Each pair counts as an edge when the next is chosen. It stops early if the extremes are already adjacent.
     """
-    whole(1, 256).check("method.pairs", pairs)
+    Covering(pairs)
     check_limit(graph, "method=covering", MAX_STATES, MAX_EDGES)
     adjacency = graph.adjacency
     added: list[tuple[int, int]] = []
