@@ -15,7 +15,8 @@ import numpy as np
 
 from skillexp.errors import InputError
 from skillexp.progress import progress_bar
-from skillexp.tracking.store import FORMAT, describe, open_store, without_credentials
+from skillexp.tracking.format import FORMAT, READABLE, defaults_of, variant_code_of
+from skillexp.tracking.store import describe, open_store, without_credentials
 from skillexp.tracking.write import local_artifacts, search
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ DOWNLOADS = 8  # at once, from a server
 
 @dataclass(frozen=True, eq=False)
 class StoredRun:
+    """A finished run, with its params and numbers as they were stored. Times are in ms since 1970."""
+
     id: str
     params: Mapping[str, str]
     metrics: Mapping[str, float]
@@ -35,6 +38,11 @@ class StoredRun:
     command: str
     ended: int
     artifact: Callable[[str], bytes | None] = field(repr=False)  # a file's bytes, if the run has it
+    format: int = FORMAT
+    domain_checksum: str = ""  # empty in format 1, as the next two are
+    variant_code: Mapping[str, str] = field(default_factory=dict)  # by group, a hash of the user's own code
+    defaults: Mapping[str, str] = field(default_factory=dict)  # of each param that has one
+    requested: int = 0  # when a command last ran it, or skipped it as finished
 
     @property
     def seed(self) -> int:
@@ -90,10 +98,10 @@ def _finished(client: "MlflowClient", name: str, condition: str | None) -> list[
             "Write it like: \"filter=params.method = 'louvain' and metrics.regret < 0.5\""
         ) from None
     ours = [r for r in runs.values() if r.info.status == "FINISHED" and "skillexp.format" in r.data.tags]
-    for format in {run.data.tags["skillexp.format"] for run in ours} - {FORMAT}:
+    if newer := {run.data.tags["skillexp.format"] for run in ours}.difference(READABLE):
         raise InputError(
-            f"Some runs have storage format {format}, and this skillexp reads format {FORMAT}. "
-            f"Upgrade skillexp, or leave them out with \"filter=tags.skillexp.format = '{FORMAT}'\"."
+            f"Some runs have storage format {max(newer)}, and this skillexp reads formats up to {FORMAT}. "
+            f"Upgrade skillexp, or leave them out with \"filter=tags.skillexp.format != '{max(newer)}'\"."
         )
     if not ours and condition:
         raise InputError(f"No finished run in the experiment {name} matches filter={condition}. Widen it.")
@@ -111,10 +119,21 @@ def _read(client: "MlflowClient", run: "Run") -> StoredRun | None:
         raise
     except (EOFError, ValueError, BadZipFile, zlib.error):
         return None
-    code, command = tags.get("skillexp.code", ""), without_credentials(tags.get("skillexp.command", ""))
-    ended = run.info.end_time or run.info.start_time
+    ended, format = run.info.end_time or run.info.start_time, int(tags["skillexp.format"])
     return StoredRun(
-        run.info.run_id, run.data.params, run.data.metrics, arrays, code, command, ended, artifact
+        run.info.run_id,
+        run.data.params,
+        run.data.metrics,
+        arrays,
+        code=tags.get("skillexp.code", ""),
+        command=without_credentials(tags.get("skillexp.command", "")),
+        ended=ended,
+        artifact=artifact,
+        format=format,
+        domain_checksum=tags.get("skillexp.domain", ""),
+        variant_code=variant_code_of(tags),
+        defaults=defaults_of(run.data.params, tags) if format > 1 else {},
+        requested=int(tags.get("skillexp.requested", ended)),
     )
 
 

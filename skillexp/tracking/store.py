@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from skillexp.errors import InputError
+from skillexp.tracking.format import FORMAT
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-FORMAT = "1"
 EXPERIMENT = "skillexp"
 SQLITE = "sqlite:///"
 
@@ -152,7 +152,7 @@ def open_experiment(client: "MlflowClient", name: str) -> str:
     from mlflow import MlflowException
 
     tags = {
-        "skillexp.format": FORMAT,
+        "skillexp.format": str(FORMAT),
         "mlflow.experimentKind": "custom_model_development",
     }
     if (experiment := client.get_experiment_by_name(name)) is None:

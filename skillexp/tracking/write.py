@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+from skillexp.tracking.format import FORMAT
 from skillexp.tracking.record import Heading, Record
-from skillexp.tracking.store import FORMAT
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def start_run(client: "MlflowClient", experiment_id: str, heading: Heading) -> "Run":
     from mlflow.entities import Param
 
-    tags = heading.tags | {"skillexp.format": FORMAT}
+    tags = {"skillexp.format": str(FORMAT)} | heading.tags
     run = client.create_run(experiment_id, heading.start_time, tags, heading.name[:250])
     client.log_batch(
         run.info.run_id, params=[Param(*item) for item in heading.params.items()], synchronous=True

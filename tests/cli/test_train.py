@@ -40,7 +40,7 @@ def test_the_main_job_logs_four_whole_runs(main_job):
         key for key in params if key.startswith(("wavelet", "clustering", "threads", "force", "tracking"))
     ]
     assert tags["skillexp.command"] == "python train.py -m domain=hanoi,four_rooms method=graphwave,louvain"
-    assert tags["skillexp.format"] == "1"
+    assert tags["skillexp.format"] == "2"
     assert f"numpy=={np.__version__}" in tags["skillexp.versions"]
     files = {file.path for file in client.list_artifacts(run.info.run_id)}
     assert files == {"config.yaml", "curves.npz", "curve.png", "hierarchy.png", "hierarchy.csv"}

@@ -33,10 +33,10 @@ def test_only_whole_finished_runs_of_ours_count():
     with pytest.raises(InputError, match="missing or damaged"):
         methods(condition="params.method = 'f'")
 
-    client.set_tag(ids[5], "skillexp.format", "2")
-    with pytest.raises(InputError, match=r"storage format 2.*Upgrade"):
+    client.set_tag(ids[5], "skillexp.format", "3")
+    with pytest.raises(InputError, match=r"storage format 3.*Upgrade"):
         methods()
-    assert methods(condition="tags.skillexp.format = '1'") == ["g"]
+    assert methods(condition="tags.skillexp.format != '3'") == ["g"]
 
 
 def test_names_stay_text_and_mistakes_are_named():
