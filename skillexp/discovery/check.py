@@ -41,7 +41,7 @@ def connected_hierarchy(levels: Any, graph: StateGraph, cure: str) -> Hierarchy:
     given = _nested(levels, graph)
     split = [pieces(graph.adjacency, level) for level in given]
     for index, (labels, piece) in enumerate(zip(given, split, strict=True)):
-        if apart := _torn(labels, piece, graph):
+        if apart := _split_pair(labels, piece, graph):
             raise InputError(
                 f"A cluster of level {index + 1} is not connected: no path inside it joins {apart}. {cure}"
             )
@@ -49,11 +49,12 @@ def connected_hierarchy(levels: Any, graph: StateGraph, cure: str) -> Hierarchy:
 
 
 def _nested(found: Any, graph: StateGraph) -> list[np.ndarray]:
+    """The labels of each level of what a method returned. Levels that do not nest are refused."""
     partitions = _partitions(found.labels if isinstance(found, Hierarchy) else found, graph.states)
     levels = [_labels(partition, f"Level {index + 1}", graph) for index, partition in enumerate(partitions)]
     for index in range(1, len(levels)):
-        if apart := _torn(levels[index - 1], levels[index], graph):
-            backwards = not _torn(levels[index], levels[index - 1], graph)
+        if apart := _split_pair(levels[index - 1], levels[index], graph):
+            backwards = not _split_pair(levels[index], levels[index - 1], graph)
             raise InputError(
                 f"The levels do not nest: {apart} share a cluster at level {index} "
                 f"but not at level {index + 1}. "
@@ -66,13 +67,13 @@ def _nested(found: Any, graph: StateGraph) -> list[np.ndarray]:
     return levels
 
 
-def _torn(labels: np.ndarray, other: np.ndarray, graph: StateGraph) -> str:
+def _split_pair(labels: np.ndarray, other: np.ndarray, graph: StateGraph) -> str:
     """The names of two states that are together in `labels` and apart in `other`, or nothing."""
     member = np.empty(count(labels), np.int64)
     member[labels] = np.arange(len(labels))
-    for state in np.flatnonzero(other != other[member[labels]])[:1].tolist():
-        return f"{graph.names[state]} and {graph.names[member[labels[state]]]}"
-    return ""
+    if not len(strays := np.flatnonzero(other != other[member[labels]])):
+        return ""
+    return f"{graph.names[strays[0]]} and {graph.names[member[labels[strays[0]]]]}"
 
 
 def _is_collection(value: object) -> bool:
@@ -81,8 +82,21 @@ def _is_collection(value: object) -> bool:
     )
 
 
+def _unwrapped(partition: Any) -> Any:
+    """igraph's clustering, or a pandas Series with states as its index, as a dict from states to labels.
+
+    Read as a sequence, the first would give its clusters, and the second would lose its index.
+    """
+    if hasattr(partition, "membership"):
+        return dict(enumerate(partition.membership))
+    if hasattr(partition, "to_dict") and partition.ndim == 1 and partition.index.dtype.kind in "iu":
+        return partition.to_dict()
+    return partition
+
+
 def _partitions(found: Any, states: int) -> list[Any]:
-    """Tell one partition from several."""
+    """What a method returned as a list of partitions, whether it is one partition or several."""
+    found = _unwrapped(found)
     if not _is_collection(found):
         raise InputError(
             f"A method must return a Hierarchy, a list of partitions, Subgoals, Rewards or None, "
@@ -92,7 +106,7 @@ def _partitions(found: Any, states: int) -> list[Any]:
         return [found]
     if isinstance(found, Set) and not all(map(_is_collection, found)):
         raise InputError("A set of states is no partition. If these are subgoals, return Subgoals(states).")
-    items = [list(i) if _is_collection(i) and not hasattr(i, "__len__") else i for i in found]
+    items = [list(i) if _is_collection(i) and not hasattr(i, "__len__") else _unwrapped(i) for i in found]
     if not all(map(_is_collection, items)):
         return [items]
     if any(isinstance(item, Mapping) or _is_collection(next(iter(item), None)) for item in items):
@@ -115,8 +129,15 @@ def _labels(partition: Any, level: str, graph: StateGraph) -> np.ndarray:
             "or, if these are subgoals, return Subgoals(states)."
         )
     labels = _array(partition)
+    if (
+        labels.dtype.kind == "U"
+        and labels.ndim == 1
+        and not all(isinstance(label, str) for label in partition)
+    ):
+        # NumPy has turned every label into text, which hides NaN and makes 1 and "1" the same.
+        labels = _array([f"{isinstance(each, str)}{each}" if each == each else None for each in partition])
     if labels.shape != (graph.states,) or labels.dtype.kind not in "biufU" or (labels != labels).any():
-        raise InputError(f"{level} must have a number or a string as the label of every state.")
+        raise InputError(f"{level} must have a number or a string as the label of every state, and no NaN.")
     return np.unique(labels, return_inverse=True)[1]
 
 
@@ -131,9 +152,11 @@ def _array(values: Any) -> np.ndarray:
 
 
 def _in_state_order(states: list[Any], labels: list[Any], level: str, graph: StateGraph) -> list[Any]:
+    """The labels of `states`, reordered by state. Each state must be listed once."""
     indices = _states(states, level, graph)
     times = np.bincount(indices, minlength=graph.states)
-    for state in np.flatnonzero(times != 1)[:1].tolist():
+    if (times != 1).any():
+        state = int(np.argmax(times != 1))
         raise InputError(
             f"{level} puts state {state} ({graph.names[state]}) in {times[state]} clusters. "
             "Put every state in exactly one."
@@ -145,8 +168,8 @@ def _whole_numbers(values: Any, least: int, most: int, rule: str) -> np.ndarray:
     array = np.atleast_1d(_array(values))
     if array.size and (array.ndim != 1 or array.dtype.kind not in "iu"):
         raise InputError(f"{rule}, not {values!r:.60}.")
-    for value in array[(array < least) | (array > most)]:
-        raise InputError(f"{rule}, not {value}.")
+    if len(wrong := array[(array < least) | (array > most)]):
+        raise InputError(f"{rule}, not {wrong[0]}.")
     return array.astype(np.int32).ravel()
 
 

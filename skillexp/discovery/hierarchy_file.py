@@ -1,5 +1,6 @@
 """hierarchy.csv: a row for each state, with its cluster at each level, finest first."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from skillexp.csv_files import CsvFile, read_csv, write_csv
 from skillexp.discovery.check import connected_hierarchy
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.errors import InputError
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, shared_stage
 
 WHOLE = re.compile(r"([+-]?\d{1,100})([.,]0)?")
 # What tools write, among numbers, in place of one that they lack.
@@ -26,14 +27,14 @@ def write_hierarchy(path: str | Path, hierarchy: Hierarchy, names: Sequence[str]
 def file(graph: StateGraph, rng: np.random.Generator, path: str | Path) -> Hierarchy:
     """The hierarchy in a CSV file, for every trial. Rows may be in any order, and labels may be any text."""
     File(path)
-    try:
-        written = Path(path).stat().st_mtime_ns
-    except OSError:
-        written = None  # Reading it says what is wrong.
-    return graph.shared(("file", Path(path).absolute(), written), lambda: _read(path, graph))
+    place = Path(os.path.expanduser(path)).absolute()
+    written = place.stat().st_mtime_ns if os.path.exists(place) else None
+    return Hierarchy(_read(graph, path, (place, written)).labels.copy())
 
 
-def _read(path: str | Path, graph: StateGraph) -> Hierarchy:
+@shared_stage
+def _read(graph: StateGraph, path: str | Path, version: object) -> Hierarchy:
+    """The file's hierarchy. `version` differs once the path means other contents, which are then read."""
     table = read_csv(path)
     columns = _level_columns(table)
     rows = _row_of_each_state(table, graph.names)

@@ -2,18 +2,34 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from skillexp.mdp.dynamics import Dynamics, edge_matrix
+from skillexp.mdp.dynamics import Dynamics, edge_matrix, owners
 
 if TYPE_CHECKING:
     import networkx as nx
 
 T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Memo:
+    """Values by key, each computed once however many threads ask for it."""
+
+    def __init__(self) -> None:
+        self._slots: dict[Hashable, tuple[Lock, list[Any]]] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        lock, value = self._slots.setdefault(key, (Lock(), []))
+        with lock:
+            if not value:
+                value.append(compute())
+        return value[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +39,9 @@ class StateGraph:
     adjacency: sparse.csr_array  # float64 ones, int32 sorted indices, symmetric
     dynamics: Dynamics
     names: Sequence[str]
-    _shared: dict[Hashable, tuple[Lock, list[Any]]] = field(default_factory=dict, repr=False)
+    _shared: Memo = field(default_factory=Memo, init=False, repr=False)
+    _stages: Memo = field(default_factory=Memo, init=False, repr=False)
+    _original: "StateGraph | None" = field(default=None, init=False, repr=False)
 
     @property
     def states(self) -> int:
@@ -34,20 +52,44 @@ class StateGraph:
         import networkx as nx
 
         graph = nx.empty_graph(self.states)
-        upper = sparse.triu(self.adjacency, format="coo")
-        graph.add_edges_from(zip(upper.row.tolist(), upper.col.tolist(), strict=True))
+        tail, head = edge_list(self.adjacency)
+        graph.add_edges_from(zip(tail.tolist(), head.tolist(), strict=True))
         return graph
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()`, called once for this graph and key however many trials or threads ask."""
-        lock, value = self._shared.setdefault(key, (Lock(), []))
-        with lock:
-            if not value:
-                value.append(compute())
-        return value[0]
+        """`compute()`, called once for each key however many trials ask. Each run has keys of its own."""
+        return self._shared.get(key, compute)
+
+    def private_copy(self, shared: Memo) -> "StateGraph":
+        """A copy with arrays of its own, whose `shared` keeps its values in `shared`.
+
+        A function marked `shared_stage` still works on the original, whatever is done to the copy.
+        """
+        arrays = Dynamics._make(array.copy() for array in self.dynamics)
+        copy = StateGraph(self.adjacency.copy(), arrays, tuple(self.names))
+        vars(copy).update(_shared=shared, _original=self._original or self)
+        return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         return StateGraph, (self.adjacency, self.dynamics, self.names)
+
+
+def shared_stage(
+    function: Callable[Concatenate[StateGraph, P], T],
+) -> Callable[Concatenate[StateGraph, P], T]:
+    """Compute `function(graph, *arguments)` once for all runs on a domain, for each set of arguments.
+
+    The arguments must be hashable, and must be all that the result depends on besides the graph.
+    Every caller gets the same object, so copy it before you change it or hand it to a user.
+    """
+
+    @wraps(function)
+    def once(graph: StateGraph, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        original = graph._original or graph
+        key = (function, args, *kwargs.items())
+        return original._stages.get(key, lambda: function(original, *args, **kwargs))
+
+    return once
 
 
 def state_graph(dynamics: Dynamics, names: Sequence[str]) -> StateGraph:
@@ -58,3 +100,9 @@ def state_graph(dynamics: Dynamics, names: Sequence[str]) -> StateGraph:
     adjacency = edge_matrix(*edges, dynamics.states)
     adjacency.data[:] = 1
     return StateGraph(adjacency, dynamics, names)
+
+
+def edge_list(adjacency: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The lower and the higher end of each edge of a symmetric matrix, in the order of its rows."""
+    tail, head = owners(adjacency.indptr), adjacency.indices
+    return tail[tail < head], head[tail < head]

@@ -2,6 +2,7 @@ import community
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from skillexp import domains
@@ -23,6 +24,10 @@ FINE, COARSE = [0, 1, 2, 2], [0, 0, 1, 1]
         (np.array([7, 7, -1, -1]), [COARSE]),
         ([True, True, False, False], [COARSE]),
         ([[9.0, 5.0, 1.0, 1.0], np.array(["b", "b", "a", "a"], object)], [FINE, COARSE]),
+        (igraph.VertexClustering(igraph.Graph(4), [0] * 4), [[0] * 4]),
+        ([igraph.VertexClustering(igraph.Graph(4), each) for each in (COARSE, [0] * 4)], [COARSE, [0] * 4]),
+        (pd.Series([5, 5, 6, 7], index=[3, 2, 1, 0]), [FINE]),
+        ([1, 1, "1", "1"], [COARSE]),
         ([range(4)], [[0, 1, 2, 3]]),
         ({3: "x", 2: "x", 1: "y", 0: "y"}, [COARSE]),
         ([{2, 3}, {0, 1}], [COARSE]),
@@ -67,6 +72,8 @@ def test_subgoals_and_rewards_get_one_form():
         ({1, 2, 3, 0}, "Subgoals"),
         ([FINE, [0, 0, 1]], "Level 2 has 3 labels"),
         ([0, 0, np.nan, 1], "Level 1 must have"),
+        (["a", "a", np.nan, np.nan], "no NaN"),
+        ({0: "a", 1: "a", 2: "b", 3: np.nan}, "no NaN"),
         ([0, 0, None, 1], "Level 1 must have"),
         ({0: (0, 0), 1: (0, 0), 2: (0, 1), 3: (0, 1)}, "a number or a string"),
         ([0, 1, 1, 0], "level 1 is not connected.*s0 and s3.*split_disconnected"),

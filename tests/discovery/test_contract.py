@@ -1,5 +1,6 @@
 """What every method in conf/method must do."""
 
+import dataclasses
 import inspect
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 from omegaconf import OmegaConf
 
-from skillexp import discovery, domains
+from skillexp import catalog, discovery, domains
 from skillexp.discovery import Hierarchy, Rewards, Subgoals
 from skillexp.discovery.check import checked
 from skillexp.discovery.hierarchy_file import write_hierarchy
@@ -61,6 +62,13 @@ def test_the_file_has_the_functions_arguments_and_defaults(name):
         value = "???" if parameter.default is parameter.empty else parameter.default
         expected[key] = f"${{{key}}}" if isinstance(value, Section) else value
     assert OmegaConf.to_container(OmegaConf.load(FILES[name])) == expected
+
+
+@pytest.mark.parametrize("name", catalog.METHODS)
+def test_the_catalog_lists_the_functions_arguments(name):
+    facts = catalog.METHODS[name]
+    own = [item.name for item in dataclasses.fields(facts.settings)] if facts.settings else []
+    assert list(inspect.signature(getattr(discovery, name)).parameters)[2:] == [*own, *facts.sections]
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -1,10 +1,11 @@
+from importlib import import_module
+
 import networkx as nx
 import numpy as np
 import pytest
 
 from skillexp import domains
 from skillexp.discovery import graphwave, louvain, random
-from skillexp.discovery.graphwave import method
 from skillexp.discovery.modularity import methods
 from skillexp.errors import InputError
 from skillexp.settings import Clustering, Louvain, Wavelet
@@ -35,7 +36,8 @@ def test_the_default_cut_has_the_counts_of_the_same_trials_louvain(method):
 
 def test_trials_share_the_embedding_and_methods_share_louvain(monkeypatch):
     calls = []
-    for module, name in ((method, "wavelet_sums"), (methods, "_louvain")):
+    embedding = import_module("skillexp.discovery.graphwave.method")
+    for module, name in ((embedding, "wavelet_sums"), (methods, "_louvain")):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, real=real, name=name: calls.append(name) or real(*a))
     graph = domains.hanoi().graph

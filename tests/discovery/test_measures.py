@@ -62,3 +62,11 @@ def test_a_graph_without_edges_has_only_what_is_defined():
     found = graph_measures(graph_of(nx.empty_graph(2)))
     assert (found["edges"], found["components"]) == (0, 2)
     assert np.isfinite(list(found.values())).all()
+
+
+@pytest.mark.parametrize(
+    ("network", "expected"),
+    [(nx.complete_bipartite_graph(200, 200), 200), (nx.complete_graph(256), 256), (nx.star_graph(3000), 1)],
+)
+def test_lambda_2_where_it_repeats_hundreds_of_times(network, expected):
+    assert graph_measures(domains.from_networkx(network, 0, 1).graph)["lambda_2"] == pytest.approx(expected)

@@ -8,7 +8,7 @@ import pytest
 from skillexp import domains
 from skillexp.discovery import graphwave, label_propagation, leiden, louvain
 from skillexp.discovery.graph_tools.partitions import modularity_of, useful_levels
-from skillexp.discovery.modularity.python_louvain import louvain_levels, network_of
+from skillexp.discovery.modularity.python_louvain import louvain_levels, shared_network
 from skillexp.errors import InputError
 from skillexp.settings import Louvain
 from tests.discovery.helpers import clusters, graph_of, random_graph, rng
@@ -53,7 +53,7 @@ def test_no_move_to_an_adjacent_cluster_raises_modularity(seed, resolution):
     def quality(labels):
         return nx.community.modularity(network, clusters(labels), resolution=resolution)
 
-    levels = list(louvain_levels(network_of(graph.adjacency), resolution, seed))
+    levels = list(louvain_levels(shared_network(graph), resolution, seed))
     for level in [*levels, levels[-1]]:
         best = quality(level)
         assert modularity_of(graph, level, resolution) == pytest.approx(best)

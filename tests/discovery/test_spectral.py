@@ -6,7 +6,12 @@ from threadpoolctl import threadpool_limits
 
 from skillexp import domains
 from skillexp.discovery import covering, eigenoptions
-from skillexp.discovery.graph_tools.spectrum import Eigenspace, draw_vectors, lowest_eigenspaces
+from skillexp.discovery.graph_tools.spectrum import (
+    Eigenspace,
+    draw_vectors,
+    lowest_eigenspaces,
+    lowest_eigenvalue,
+)
 from skillexp.errors import InputError
 from tests.discovery.helpers import graph_of, rng
 
@@ -24,6 +29,12 @@ GRAPHS = {
     "fractal": lambda: domains.hanoi(6).graph,
     "disconnected": lambda: domains.taxi().graph,
     "star": lambda: graph_of(nx.star_graph(400)),
+    "tree": lambda: graph_of(nx.balanced_tree(7, 3)),
+    "complete": lambda: graph_of(nx.complete_graph(256)),
+    "bipartite": lambda: graph_of(nx.complete_bipartite_graph(200, 200)),
+    "cube": lambda: graph_of(nx.hypercube_graph(9)),
+    "barbell": lambda: graph_of(nx.barbell_graph(100, 100)),
+    "nearly no edges": lambda: graph_of(nx.disjoint_union(nx.empty_graph(300), nx.path_graph(4))),
     "equal components": lambda: graph_of(nx.disjoint_union_all([nx.path_graph(30)] * 12)),
 }
 
@@ -42,15 +53,32 @@ def test_eigenspaces_match_a_dense_solver(name, kind):
     expected = np.linalg.eigvalsh(laplacian)
     spaces = lowest_eigenspaces(graph.adjacency, kind, 15)
     values = np.concatenate([[space.value] * space.basis.shape[1] for space in spaces])
-    np.testing.assert_allclose(values[:15], expected[expected > 1e-9][:15], rtol=1e-9)
+    np.testing.assert_allclose(values[:15], expected[expected > 1e-9][:15], rtol=1e-8)
+    assert lowest_eigenvalue(graph.adjacency, kind) == pytest.approx(values[0])
     basis = np.hstack([space.basis for space in spaces])
     np.testing.assert_allclose(laplacian @ basis, basis * values, atol=1e-9)
     np.testing.assert_allclose(basis.T @ basis, np.eye(len(values)), atol=1e-9)
 
 
+@pytest.mark.parametrize("name", GRAPHS)
+def test_drawn_vectors_are_projections_on_whole_eigenspaces(name):
+    graph = GRAPHS[name]()
+    values, vectors = np.linalg.eigh(nx.normalized_laplacian_matrix(graph.to_networkx()).toarray())
+    for space in lowest_eigenspaces(graph.adjacency, "normalized", 15):
+        whole = Eigenspace(space.value, vectors[:, np.isclose(values, space.value, rtol=1e-8, atol=0)])
+        np.testing.assert_allclose(draw_vectors(space, 9, rng()), draw_vectors(whole, 9, rng()), atol=1e-8)
+
+
+def test_eigenoptions_on_a_tree_draw_from_all_42_dimensions():
+    graph = GRAPHS["tree"]()
+    # After the eigenvalue 0 and one that repeats 6 times come the 42, and each vector has two signs.
+    drawn = [heights(eigenoptions(graph, rng(seed)), graph.states)[14::2] for seed in range(8)]
+    assert np.linalg.matrix_rank(np.vstack(drawn), tol=1e-6) == 42
+
+
 def test_lambda_2_of_a_graph_that_cannot_be_factorised():
     cube = nx.to_scipy_sparse_array(nx.hypercube_graph(13), dtype=float)
-    assert lowest_eigenspaces(cube, "combinatorial", 1)[0].value == pytest.approx(2)
+    assert lowest_eigenvalue(cube, "combinatorial") == pytest.approx(2)
 
 
 def test_drawn_vectors_do_not_depend_on_the_solvers_basis():

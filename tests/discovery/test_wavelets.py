@@ -100,13 +100,49 @@ def test_rows_follow_the_graph_and_the_graph_is_unchanged():
     assert nx.to_dict_of_dicts(network) == before
 
 
-def test_directions_weights_and_loops_are_ignored():
+def weighted(name, low, high):
+    network, draw = NETWORKS[name].copy(), np.random.default_rng(0)
+    nx.set_edge_attributes(network, {edge: 10 ** draw.uniform(low, high) for edge in network.edges}, "weight")
+    return network
+
+
+@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("powers", [(-9, -7), (-1, 0), (-3, 3), (3, 4)])
+@pytest.mark.parametrize("name", ["hubs", "disconnected"])
+def test_weights_count(name, powers, laplacian):
+    network = weighted(name, *powers)
+    expected = dense_embedding(network, laplacian=laplacian)
+    for graph in (network, nx.to_scipy_sparse_array(network)):
+        assert_close(graphwave_embedding(graph, laplacian=laplacian), expected, 1e-7)
+
+
+@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("powers", [(-13, -12), (-1, 1), (9, 10)])
+def test_auto_scales_follow_the_weights(powers, laplacian):
+    network = weighted("grid", *powers)
+    values = (nx.normalized_laplacian_spectrum if laplacian == "normalized" else nx.laplacian_spectrum)(
+        network
+    )
+    scales = -np.log([0.95, 0.85]) / np.sqrt(values[1] * values[-1])
+    assert_close(
+        graphwave_embedding(network, "auto", laplacian), dense_embedding(network, scales, laplacian), 1e-7
+    )
+
+
+def test_parallel_edges_add_up_and_the_heavier_direction_counts():
+    network = nx.MultiDiGraph([(0, 1, {"w": 2}), (0, 1), (1, 0, {"w": 2.5}), (2, 1), (2, 2, {"w": 9})])
+    assert_close(
+        graphwave_embedding(network, weight="w"), dense_embedding(nx.Graph([(0, 1, {"weight": 3}), (1, 2)]))
+    )
+
+
+def test_without_weights_only_adjacency_counts():
     expected = graphwave_embedding(nx.path_graph(4))
     network = nx.MultiDiGraph([(0, 1, {"weight": 5}), (0, 1), (2, 1), (2, 3), (3, 2), (3, 3)])
     matrix = sparse.csr_matrix(([3, 0, 2, 1, 1], [1, 3, 2, 3, 2], [0, 2, 3, 5, 5]), shape=(4, 4))
     before = [array.copy() for array in (matrix.data, matrix.indices)]
     for graph in (network, matrix):
-        np.testing.assert_array_equal(graphwave_embedding(graph), expected)
+        np.testing.assert_array_equal(graphwave_embedding(graph, weight=None), expected)
     np.testing.assert_array_equal(before, [matrix.data, matrix.indices])
 
 
@@ -117,6 +153,8 @@ def test_directions_weights_and_loops_are_ignored():
         (nx.path_graph(3), {"scale": 1e300}, "wavelet.scale is too large"),
         (nx.path_graph(3), {"laplacian": "x"}, "wavelet.laplacian"),
         (sparse.eye_array(300_000), {"samples": 1000}, "Lower wavelet.samples"),
+        (nx.path_graph(3), {"weight": "km"}, "No edge has the attribute 'km'"),
+        *((nx.Graph([(0, 1, {"weight": bad})]), {}, "weight=None") for bad in (-1, np.nan, "heavy")),
         (nx.Graph(), {}, "not empty"),
         (sparse.csr_array((2, 3)), {}, "square"),
         ([[0, 1], [1, 0]], {}, "NetworkX graph or a SciPy sparse matrix"),

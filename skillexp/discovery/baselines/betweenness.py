@@ -7,7 +7,7 @@ from skillexp.discovery.graph_tools.igraphs import best_cut, shared_igraph
 from skillexp.discovery.graph_tools.limits import check_limit
 from skillexp.discovery.graph_tools.partitions import edges, joined, useful_levels
 from skillexp.discovery.kinds import Hierarchy, Subgoals
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.progress import progress_bar
 
 SOURCES_AT_ONCE = 128
@@ -16,11 +16,12 @@ SOURCES_AT_ONCE = 128
 def edge_betweenness(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
     """Remove the busiest edge, repeat, and cut at the highest modularity (Girvan and Newman 2002)."""
     check_limit(graph, "method=edge_betweenness", states=3_000, edges=5_000)
+    return useful_levels(graph, [_girvan_newman(graph)])
 
-    def level() -> np.ndarray:
-        return best_cut(shared_igraph(graph).community_edge_betweenness(directed=False))
 
-    return useful_levels(graph, [graph.shared("edge_betweenness", level)])
+@shared_stage
+def _girvan_newman(graph: StateGraph) -> np.ndarray:
+    return best_cut(shared_igraph(graph).community_edge_betweenness(directed=False))
 
 
 def node_betweenness(
@@ -29,12 +30,11 @@ def node_betweenness(
     """A skill to each local maximum of betweenness, from `reach` states near it (Şimşek and Barto 2008)."""
     NodeBetweenness(reach)
     check_limit(graph, "method=node_betweenness", states=30_000, edges=100_000)
-    peaks = graph.shared("node_betweenness", lambda: _peaks(graph, _betweenness(graph)))
-    return Subgoals(peaks.copy(), reach)
+    return Subgoals(_peaks(graph).copy(), reach)
 
 
 def _betweenness(graph: StateGraph) -> np.ndarray:
-    """A few sources at a time: igraph holds the GIL, and Ctrl-C can act only between its calls."""
+    """Each state's betweenness, a few sources at a time: Ctrl-C can act only between calls to igraph."""
     total = np.zeros(graph.states)
     with progress_bar("betweenness", graph.states, "states") as bar:
         for start in range(0, graph.states, SOURCES_AT_ONCE):
@@ -44,10 +44,11 @@ def _betweenness(graph: StateGraph) -> np.ndarray:
     return total
 
 
-def _peaks(graph: StateGraph, height: np.ndarray) -> np.ndarray:
-    """The states of each plateau, of one state or more, whose neighbours are all lower."""
-    tail, head = edges(graph)
-    level = np.isclose(height[tail], height[head], rtol=1e-10, atol=0)
-    plateau = joined(graph.states, tail[level], head[level])
-    lower, higher = np.where(height[tail] < height[head], [tail, head], [head, tail])[:, ~level]
+@shared_stage
+def _peaks(graph: StateGraph) -> np.ndarray:
+    """The local maxima of betweenness. Adjacent states that tie are all maxima if all around are lower."""
+    (tail, head), height = edges(graph), _betweenness(graph)
+    tied = np.isclose(height[tail], height[head], rtol=1e-10, atol=0)
+    plateau = joined(graph.states, tail[tied], head[tied])
+    lower, higher = np.where(height[tail] < height[head], [tail, head], [head, tail])[:, ~tied]
     return np.flatnonzero(np.isin(plateau, plateau[higher]) & ~np.isin(plateau, plateau[lower]))

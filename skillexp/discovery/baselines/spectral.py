@@ -3,14 +3,14 @@
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from skillexp.catalog import Covering, Eigenoptions
 from skillexp.discovery.graph_tools.limits import check_limit
 from skillexp.discovery.graph_tools.partitions import components
 from skillexp.discovery.graph_tools.spectrum import Eigenspace, draw_vectors, lowest_eigenspaces, null_space
 from skillexp.discovery.kinds import Rewards, Subgoals
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.dynamics import edge_matrix
+from skillexp.mdp.graph import StateGraph, shared_stage
 
 MAX_STATES, MAX_EDGES = 200_000, 1_000_000
 
@@ -27,16 +27,17 @@ def eigenoptions(
     """
     Eigenoptions(vectors, gamma)
     check_limit(graph, "method=eigenoptions", MAX_STATES, MAX_EDGES)
-
-    def spaces() -> list[Eigenspace]:
-        null = null_space(graph.adjacency, "normalized")
-        return [null, *lowest_eigenspaces(graph.adjacency, "normalized", vectors - null.basis.shape[1])]
-
     drawn: list[np.ndarray] = []
-    for space in graph.shared(("eigenoptions", vectors), spaces):
+    for space in _lowest_with_zero(graph, vectors):
         drawn.extend(draw_vectors(space, vectors - len(drawn), rng).T)
     functions = [partial(_rise, sign * vector) for vector in drawn for sign in (1, -1)]
     return Rewards(functions, gamma, exploration_only=True)
+
+
+@shared_stage
+def _lowest_with_zero(graph: StateGraph, vectors: int) -> list[Eigenspace]:
+    null = null_space(graph.adjacency, "normalized")
+    return [null, *lowest_eigenspaces(graph.adjacency, "normalized", vectors - null.basis.shape[1])]
 
 
 def _rise(height: np.ndarray, states: np.ndarray, next_states: np.ndarray) -> np.ndarray:
@@ -50,18 +51,23 @@ def covering(graph: StateGraph, rng: np.random.Generator, pairs: int = Covering.
     """
     Covering(pairs)
     check_limit(graph, "method=covering", MAX_STATES, MAX_EDGES)
-    adjacency = graph.adjacency
     added: list[tuple[int, int]] = []
-    while len(added) < pairs and adjacency.nnz:
-        solve = partial(lowest_eigenspaces, adjacency, "combinatorial", 1)
-        fiedler = draw_vectors(graph.shared(("covering", *added), solve)[0], 1, rng)[:, 0]
-        a, b = _extremes(fiedler, components(graph), rng)
-        if adjacency[a, b]:
+    while len(added) < pairs and graph.adjacency.nnz:
+        fiedler = draw_vectors(_fiedler_space(graph, tuple(added)), 1, rng)[:, 0]
+        pair = _extremes(fiedler, components(graph), rng)
+        if graph.adjacency[pair] or pair in added:
             break
-        added.append((a, b))
-        adjacency = adjacency + sparse.csr_array(([1.0, 1.0], ([a, b], [b, a])), shape=adjacency.shape)
+        added.append(pair)
     ends = np.array(added, np.int32).reshape(-1, 2)
     return Subgoals(ends.ravel(), starts=list(ends[:, ::-1].reshape(-1, 1)))
+
+
+@shared_stage
+def _fiedler_space(graph: StateGraph, added: tuple[tuple[int, int], ...]) -> Eigenspace:
+    """The eigenspace of λ₂, once these pairs of states are joined by edges."""
+    tail, head = np.array(added, np.int32).reshape(-1, 2).T
+    new = edge_matrix(tail, head, graph.states)
+    return lowest_eigenspaces(graph.adjacency + new + new.T, "combinatorial", 1)[0]
 
 
 def _extremes(vector: np.ndarray, component: np.ndarray, rng: np.random.Generator) -> tuple[int, int]:

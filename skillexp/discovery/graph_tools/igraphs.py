@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skillexp.discovery.graph_tools.partitions import edges
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, shared_stage
 
 _GENERATOR_IN_USE = Lock()
 
@@ -20,14 +20,15 @@ def igraph_of(states: int, tail: np.ndarray, head: np.ndarray) -> Any:
     return igraph.Graph(states, zip(tail.tolist(), head.tolist(), strict=True))
 
 
+@shared_stage
 def shared_igraph(graph: StateGraph) -> Any:
     """The state graph, with its edges in the order of `edges`. Callers must not change it."""
-    return graph.shared("igraph", lambda: igraph_of(graph.states, *edges(graph)))
+    return igraph_of(graph.states, *edges(graph))
 
 
 @contextmanager
 def seeded_igraph(seed: int) -> Iterator[None]:
-    """Within this, igraph draws from `seed`, and no other trial draws at all."""
+    """Seed igraph's generator for the block. It is global, so other trials wait until the block ends."""
     import igraph
 
     with _GENERATOR_IN_USE:

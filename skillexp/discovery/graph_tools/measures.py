@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from skillexp.discovery.graph_tools.partitions import components, count, edges, modularity_of
-from skillexp.discovery.graph_tools.spectrum import lowest_eigenspaces
+from skillexp.discovery.graph_tools.spectrum import lowest_eigenvalue
 from skillexp.discovery.modularity.methods import louvain
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.settings import Louvain
 
 # Past this many edges, modularity, communities and lambda_2 are left out.
@@ -20,9 +20,10 @@ ROLE_RADIUS = 3
 
 def graph_measures(graph: StateGraph) -> dict[str, float]:
     """Each measure by name; docs/methods.md defines them."""
-    return dict(graph.shared("measures", lambda: _measures(graph)))
+    return dict(_measures(graph))
 
 
+@shared_stage
 def _measures(graph: StateGraph) -> dict[str, float]:
     degree = np.diff(graph.adjacency.indptr).astype(np.int64)
     size, parts = int(degree.sum()) // 2, count(components(graph))
@@ -38,12 +39,15 @@ def _measures(graph: StateGraph) -> dict[str, float]:
         measures |= _distances(graph) | _roles(graph)
     if 0 < size <= COSTLY_EDGES:
         measures |= _communities(graph, size)
-        measures["lambda_2"] = lowest_eigenspaces(graph.adjacency, "combinatorial", 1)[0].value
+        measures["lambda_2"] = lowest_eigenvalue(graph.adjacency, "combinatorial")
     return {name: float(value) for name, value in measures.items()}
 
 
 def _distances(graph: StateGraph) -> dict[str, float]:
-    """From evenly spaced states, and for the diameter also from the states farthest from those."""
+    """The diameter and the mean distance, by searches from evenly spaced states.
+
+    For the diameter, a second round of searches starts from the farthest states that the first found.
+    """
     linked = np.flatnonzero(np.diff(graph.adjacency.indptr))
     searches = min(len(linked), max(2, VISITS // graph.states))
     sources = linked[((np.arange(searches) + 0.5) * len(linked) / searches).astype(int)]

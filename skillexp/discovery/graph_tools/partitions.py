@@ -8,22 +8,19 @@ from scipy.sparse.csgraph import connected_components
 
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.dynamics import edge_matrix, owners
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, edge_list, shared_stage
 
 
+@shared_stage
 def edges(graph: StateGraph) -> tuple[np.ndarray, np.ndarray]:
-    """The two ends of each edge, the lower first."""
-
-    def compute() -> tuple[np.ndarray, np.ndarray]:
-        tail, head = owners(graph.adjacency.indptr), graph.adjacency.indices
-        return tail[tail < head], head[tail < head]
-
-    return graph.shared("edges", compute)
+    """The lower and the higher end of each edge."""
+    return edge_list(graph.adjacency)
 
 
+@shared_stage
 def components(graph: StateGraph) -> np.ndarray:
     """The connected component of each state."""
-    return graph.shared("components", lambda: connected_components(graph.adjacency, directed=False)[1])
+    return connected_components(graph.adjacency, directed=False)[1]
 
 
 def count(labels: np.ndarray) -> int:
@@ -54,11 +51,15 @@ def modularity_of(graph: StateGraph, labels: np.ndarray, resolution: float = 1.0
 
 
 def stacked(levels: Iterable[np.ndarray], states: int) -> Hierarchy:
+    """These levels as a Hierarchy, unchecked."""
     return Hierarchy(np.array(list(levels), np.int32).reshape(-1, states))
 
 
 def useful_levels(graph: StateGraph, levels: Iterable[np.ndarray]) -> Hierarchy:
-    """Nested levels split into connected clusters, less repeats and levels where no two clusters touch."""
+    """The levels, with each cluster split into its connected pieces.
+
+    A level that repeats another is dropped. So is one where no two clusters touch, for it has no skills.
+    """
     split = (pieces(graph.adjacency, level) for level in levels)
     by_count = {count(level): level for level in split}
     by_count.pop(count(components(graph)), None)

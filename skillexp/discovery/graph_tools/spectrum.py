@@ -1,32 +1,38 @@
-"""Laplacians and their eigenspaces, the same on every run.
+"""Laplacians and their eigenspaces, the same on every run. Edges may have positive weights.
 
-A solver's signs, and its basis for a repeated eigenvalue, are accidents of rounding. So it gives whole
-eigenspaces, and `draw_vectors` picks vectors from them in a way that no choice of basis can change.
+A solver's signs, and its basis for a repeated eigenvalue, are accidents of rounding. So this module gives
+whole eigenspaces, and `draw_vectors` picks vectors from them in a way that no choice of basis can change.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import LinearOperator, eigsh, splu
+from scipy.sparse.linalg import splu
+
+from skillexp.discovery.graph_tools.lanczos import Operator, highest_eigenpairs
 
 DENSE_NODES = 250
 # Eigenvalues this close, relative to their size, are one repeated eigenvalue.
 REPEATED = 1e-8
-# Past this many more vectors than were asked for, an eigenspace is left incomplete.
-MOST_SPARE = 64
+# An eigenspace with this many more dimensions than were asked for is given no basis: a star's is vast.
+MOST_SPARE = 8
 
 _BLAS_IN_USE = Lock()
 
 
 class Eigenspace(NamedTuple):
+    """All eigenvectors of one eigenvalue: as a basis or, if there are too many, as a way to project."""
+
     value: float
     basis: Any  # [nodes, dimension] with orthonormal columns; sparse for the eigenvalue 0
+    # If set, `basis` spans only a part. This turns vectors [nodes, k] into their projections' directions.
+    project: Operator | None = None
 
 
 def laplacian_of(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array:
@@ -35,37 +41,40 @@ def laplacian_of(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array:
 
 
 def null_space(adjacency: sparse.csr_array, kind: str) -> Eigenspace:
-    """The eigenvalue 0 has a vector for each component."""
+    """The eigenspace of the eigenvalue 0, which has one vector for each component."""
     component = csgraph.connected_components(adjacency, directed=False)[1]
-    weight = np.maximum(adjacency.sum(axis=1), 1) if kind == "normalized" else np.ones(len(component))
+    degree = adjacency.sum(axis=1)
+    weight = np.where(degree > 0, degree, 1) if kind == "normalized" else np.ones(len(component))
     entries = np.sqrt(weight / np.bincount(component, weight)[component])
     return Eigenspace(0.0, sparse.csr_array((entries, component, np.arange(len(component) + 1))))
 
 
 def lowest_eigenspaces(adjacency: sparse.csr_array, kind: str, vectors: int) -> list[Eigenspace]:
-    """Those of the lowest non-zero eigenvalues, until they hold `vectors` vectors or there are no more."""
-    laplacian, null = laplacian_of(adjacency, kind), null_space(adjacency, kind).basis
-    nodes, zeros = null.shape
-    if vectors < 1 or zeros == nodes:
+    """The eigenspaces of the lowest non-zero eigenvalues: enough to hold `vectors` vectors, or all."""
+    if vectors < 1 or adjacency.nnz == 0:
         return []
     with _one_blas_thread():
-        if nodes <= max(DENSE_NODES, zeros + 2 * (vectors + MOST_SPARE)):
-            values, basis = np.linalg.eigh(laplacian.toarray())
-            return _grouped(values[zeros:], basis[:, zeros:], vectors)
-        operator = _reversed_spectrum(laplacian, null, invert=not _wide_and_shallow(adjacency))
-        for spare in (4, 16, MOST_SPARE):
-            basis = eigsh(operator, vectors + spare, which="LA", rng=0)[1][:, ::-1]
-            spaces = _grouped(np.einsum("ij,ij->j", basis, laplacian @ basis), basis, vectors)
-            if sum(space.basis.shape[1] for space in spaces) < vectors + spare:
-                break
-    return spaces
+        if adjacency.shape[0] > DENSE_NODES:
+            return _sparse_eigenspaces(adjacency, kind, vectors)
+        values, basis = np.linalg.eigh(laplacian_of(adjacency, kind).toarray())
+        zeros = null_space(adjacency, kind).basis.shape[1]
+        return _grouped(values[zeros:], basis[:, zeros:], vectors)
+
+
+def lowest_eigenvalue(adjacency: sparse.csr_array, kind: str) -> float:
+    """λ₂, the lowest eigenvalue above 0. The graph must have an edge."""
+    with _one_blas_thread():
+        start, nothing = _random_vector(adjacency, 0), np.empty((adjacency.shape[0], 0))
+        return float(_Solver(adjacency, kind).lowest(start, 1, nothing)[0][0])
 
 
 def highest_eigenvalue(laplacian: sparse.csr_array) -> float:
-    """To four digits past 20,000 nodes, where the top of the spectrum is crowded. The graph needs an edge."""
+    """λ_max; past 20,000 nodes only to four digits, since the top of the spectrum is crowded there."""
     tolerance = 1e-10 if laplacian.shape[0] <= 20_000 else 1e-4
     with _one_blas_thread():
-        return float(eigsh(laplacian, 1, which="LA", tol=tolerance, rng=0)[0][0])
+        return float(
+            highest_eigenpairs(laplacian.dot, _random_vector(laplacian, 0), 1, np.copy, tolerance)[0][0]
+        )
 
 
 def draw_vectors(space: Eigenspace, most: int, rng: np.random.Generator) -> np.ndarray:
@@ -74,39 +83,86 @@ def draw_vectors(space: Eigenspace, most: int, rng: np.random.Generator) -> np.n
     They are rounded to ten decimals, so that symmetric states get equal entries.
     """
     nodes, dimension = space.basis.shape
+    drawn = rng.standard_normal((nodes, min(most, dimension)))
     with _one_blas_thread():
-        turn, triangle = np.linalg.qr(space.basis.T @ rng.standard_normal((nodes, min(most, dimension))))
-        return np.round(space.basis @ (turn * np.sign(triangle.diagonal())), 10)
+        turn, triangle = np.linalg.qr(space.project(drawn) if space.project else space.basis.T @ drawn)
+        turn *= np.sign(triangle.diagonal())
+        return np.round(turn if space.project else space.basis @ turn, 10)
+
+
+class _Solver:
+    """Finds the lowest non-zero eigenvalues of a Laplacian, as the highest of a reversed operator."""
+
+    def __init__(self, adjacency: sparse.csr_array, kind: str) -> None:
+        self.laplacian, self.null = laplacian_of(adjacency, kind), null_space(adjacency, kind).basis
+        diagonal, identity = self.laplacian.diagonal(), sparse.eye_array(adjacency.shape[0])
+        if _wide_and_shallow(adjacency):
+            self._apply = (4 * diagonal.max() * identity - self.laplacian).dot
+        else:
+            shifted = sparse.csc_array(self.laplacian + 1e-10 * diagonal.mean() * identity)
+            factors = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+            self._apply = factors.solve
+
+    def lowest(self, start: np.ndarray, wanted: int, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Up to `wanted` eigenvalues and their vectors, apart from the `known` vectors [nodes, k]."""
+        across = self.null.T
+
+        def exclude(vector: np.ndarray) -> np.ndarray:
+            return vector - self.null @ (across @ vector) - known @ (vector @ known)
+
+        basis = highest_eigenpairs(self._apply, start, wanted, exclude)[1]
+        return np.einsum("ij,ij->j", basis, self.laplacian @ basis), basis
+
+
+def _sparse_eigenspaces(adjacency: sparse.csr_array, kind: str, vectors: int) -> list[Eigenspace]:
+    """One search can miss repeats of an eigenvalue, so search beside what is found until none is left."""
+    solver = _Solver(adjacency, kind)
+    nodes, zeros = solver.null.shape
+    values, basis, searches = np.empty(0), np.empty((nodes, 0)), 0
+    while len(values) < nodes - zeros:
+        wanted = min(vectors, 2 ** (searches - 1)) if searches else vectors
+        new_values, new_basis = solver.lowest(_random_vector(adjacency, searches), wanted, basis)
+        if len(values) >= vectors and _above(new_values[0], values[-1]):
+            break
+        if len(values) >= vectors + MOST_SPARE and not _above(values[-1], new_values[0]):
+            *lower, last = _grouped(values, basis, vectors)
+            known = basis[:, : -last.basis.shape[1]].copy()
+            return [*lower, last._replace(project=partial(_projections, adjacency, kind, known))]
+        values, basis = np.concatenate([values, new_values]), np.hstack([basis, new_basis])
+        order = np.argsort(values, kind="stable")
+        order = order[~_above(values[order], values[order[:vectors][-1]])]
+        values, basis, searches = values[order], basis[:, order], searches + 1
+    return _grouped(values, basis, vectors)
+
+
+def _projections(adjacency: sparse.csr_array, kind: str, known: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """The direction of each column's projection on the lowest eigenspace beyond the `known` vectors."""
+    solver = _Solver(adjacency, kind)  # Its factors are too large to keep with a shared eigenspace.
+    return np.hstack([solver.lowest(start, 1, known)[1] for start in drawn.T])
+
+
+def _above(value: Any, other: Any) -> Any:
+    """Whether `value` is a higher eigenvalue than `other`, and not the same one again."""
+    return value - other > REPEATED * value
 
 
 def _grouped(values: np.ndarray, basis: np.ndarray, vectors: int) -> list[Eigenspace]:
-    starts = np.flatnonzero(np.diff(values, prepend=-1) > REPEATED * values + 1e-14)
+    """Rising eigenvalues and their vectors as eigenspaces, up to the one that holds vector `vectors`."""
+    starts = np.flatnonzero(np.append(True, _above(values[1:], values[:-1])))
     bounds = zip(starts[starts < vectors], [*starts[1:], len(values)], strict=False)
     return [Eigenspace(float(values[start]), basis[:, start:stop].copy()) for start, stop in bounds]
 
 
+def _random_vector(matrix: sparse.csr_array, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).standard_normal(matrix.shape[0])
+
+
 def _wide_and_shallow(adjacency: sparse.csr_array) -> bool:
-    """Such a graph's LU factors are nearly dense, but Lanczos converges on it without them."""
+    """Whether few steps lead to very many nodes. LU factors are then nearly dense, and are not needed."""
     busiest = np.argmax(np.diff(adjacency.indptr))
     steps = csgraph.dijkstra(adjacency, indices=busiest, unweighted=True)
     rings = np.bincount(steps[np.isfinite(steps)].astype(int))
     return len(rings) < 100 and rings.max() > 1500
-
-
-def _reversed_spectrum(laplacian: sparse.csr_array, null: sparse.csr_array, invert: bool) -> LinearOperator:
-    """An operator whose highest eigenvalues have the vectors of the Laplacian's lowest non-zero ones."""
-    identity = sparse.eye_array(laplacian.shape[0])
-    if invert:
-        shifted = sparse.csc_array(laplacian + 1e-10 * identity)
-        apply = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
-    else:
-        apply = (2 * laplacian.diagonal().max() * identity - laplacian).dot
-    across = null.T
-
-    def off_null(vector: np.ndarray) -> np.ndarray:
-        return vector - null @ (across @ vector)
-
-    return LinearOperator(laplacian.shape, lambda vector: off_null(apply(off_null(vector))), dtype=float)
 
 
 @cache
@@ -118,6 +174,6 @@ def _thread_pools() -> Any:
 
 @contextmanager
 def _one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently with each number of threads, and that number is global."""
+    """Hold BLAS to one thread. It rounds differently with each number of them, and that number is global."""
     with _BLAS_IN_USE, _thread_pools().limit(limits=1, user_api="blas"):
         yield

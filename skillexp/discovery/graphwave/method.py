@@ -5,10 +5,10 @@ import numpy as np
 from skillexp.discovery.graph_tools.partitions import edges
 from skillexp.discovery.graphwave.cuts import cluster_counts, cut
 from skillexp.discovery.graphwave.linkage import linkage_tree
-from skillexp.discovery.graphwave.patches import patches_of
+from skillexp.discovery.graphwave.patches import Patches, patches_of
 from skillexp.discovery.graphwave.wavelets import wavelet_sums
 from skillexp.discovery.kinds import Hierarchy
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.settings import Clustering, Louvain, Wavelet
 
 
@@ -22,6 +22,11 @@ def graphwave(
     """Cluster GraphWave's embedding, merging only adjacent clusters, and cut the tree into levels."""
     counts = cluster_counts(graph, rng, clustering, louvain)
     tail, head = edges(graph)
-    patches = graph.shared(wavelet, lambda: patches_of(wavelet_sums(graph.adjacency, wavelet), tail, head))
+    patches = _embedded(graph, wavelet)
     tree = linkage_tree(patches, tail, head, clustering.linkage, min(counts, default=graph.states), rng)
     return cut(graph, tree, counts)
+
+
+@shared_stage
+def _embedded(graph: StateGraph, wavelet: Wavelet) -> Patches:
+    return patches_of(wavelet_sums(graph.adjacency, wavelet), *edges(graph))

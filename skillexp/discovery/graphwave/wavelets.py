@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from skillexp.discovery.graph_tools.spectrum import highest_eigenvalue, laplacian_of, lowest_eigenspaces
+from skillexp.discovery.graph_tools.spectrum import highest_eigenvalue, laplacian_of, lowest_eigenvalue
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.graph import StateGraph
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 TOLERANCE = 2e-15
 MAX_ORDER = 100_000
 MAX_NUMBERS = 500_000_000
+BAD_WEIGHTS = "Edge weights must be finite numbers of at least 0. Correct them, or pass weight=None."
 
 
 def graphwave_embedding(
@@ -27,22 +28,31 @@ def graphwave_embedding(
     laplacian: str = Wavelet.laplacian,
     samples: int = Wavelet.samples,
     t_max: float = Wavelet.t_max,
+    *,
+    weight: str | None = "weight",
 ) -> np.ndarray:
     """φₐ(t) = (1/N)·Σₘ exp(i·t·Ψₘₐ) with Ψ = exp(−scale·L), as an array [nodes, 2 · samples · scales].
 
     `graph` is a NetworkX graph, a SciPy sparse adjacency matrix or a StateGraph, and is left unchanged.
-    As in a state graph, directions, weights and self-loops are ignored. Rows are in the graph's order.
-    Columns run Re, Im for each of `samples` evenly spaced t from 0 to `t_max`, scale after scale.
+    Rows are in the graph's order. Columns run Re, Im for each of `samples` evenly spaced t from 0 to
+    `t_max`, scale after scale.
+
+    An edge weighs what its attribute `weight` says, or 1 without one; a matrix's entries are its weights.
+    Parallel edges add up, the heavier of two directions counts, and self-loops are ignored.
+    With `weight=None`, all adjacent nodes are joined with weight 1.
     """
     scale = scale.tolist() if isinstance(scale, np.ndarray) else scale
-    embedding = wavelet_sums(_adjacency(graph), Wavelet(scale, laplacian, samples, t_max))
+    embedding = wavelet_sums(_adjacency(graph, weight), Wavelet(scale, laplacian, samples, t_max))
     embedding /= len(embedding)
     embedding[:, ::2] += 1
     return embedding
 
 
 def wavelet_sums(adjacency: sparse.csr_array, wavelet: Wavelet) -> np.ndarray:
-    """N·(φ − 1), which clusters as φ does. At a million nodes φ itself has lost six digits to the 1."""
+    """The embedding φ, shifted and scaled to N·(φ − 1), which gives the same clusters.
+
+    Each φ is within about 1/N of 1, so at a million nodes φ itself would lose six digits.
+    """
     from skillexp.discovery.graphwave.heat import add_wavelets, new_buffers
 
     nodes = adjacency.shape[0]
@@ -68,41 +78,63 @@ def wavelet_sums(adjacency: sparse.csr_array, wavelet: Wavelet) -> np.ndarray:
     return np.ascontiguousarray(sums.view(float).transpose(1, 0, 2)).reshape(nodes, -1)
 
 
-def _adjacency(graph: Any) -> sparse.csr_array:
+def _adjacency(graph: Any, weight: str | None) -> sparse.csr_array:
+    """Any graph that `graphwave_embedding` takes, as a symmetric matrix of weights without a diagonal."""
     if isinstance(graph, StateGraph):
         return graph.adjacency
     if not sparse.issparse(graph):
-        import networkx as nx
-
-        if not isinstance(graph, nx.Graph):
-            raise InputError(f"Give a NetworkX graph or a SciPy sparse matrix, not a {type(graph).__name__}.")
-        graph = nx.to_scipy_sparse_array(graph, weight=None) if len(graph) else sparse.csr_array((0, 0))
+        graph = _matrix_of(graph, weight)
     if graph.ndim != 2 or not 0 < graph.shape[0] == graph.shape[1]:
         raise InputError(
             f"The adjacency matrix must be square and not empty, but its shape is {graph.shape}."
         )
-    joined = sparse.csr_array(graph, copy=True) != 0
-    upper = sparse.triu(joined + joined.T, k=1)
-    return sparse.csr_array(upper + upper.T, dtype=float)
+    matrix = sparse.csr_array(graph, dtype=float, copy=True)
+    if weight is None:
+        matrix = (matrix != 0).astype(float)
+    if not (np.isfinite(matrix.data) & (matrix.data >= 0)).all():
+        raise InputError(BAD_WEIGHTS)
+    upper = sparse.triu(matrix.maximum(matrix.T), k=1)
+    return sparse.csr_array(upper + upper.T)
+
+
+def _matrix_of(graph: Any, weight: str | None) -> sparse.csr_array:
+    import networkx as nx
+
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"Give a NetworkX graph or a SciPy sparse matrix, not a {type(graph).__name__}.")
+    if weight not in (None, "weight") and not nx.get_edge_attributes(graph, weight):
+        raise InputError(f"No edge has the attribute {weight!r}. Name another, or pass weight=None.")
+    try:
+        return (
+            nx.to_scipy_sparse_array(graph, weight=weight, dtype=float) if graph else sparse.csr_array((0, 0))
+        )
+    except (TypeError, ValueError):
+        raise InputError(BAD_WEIGHTS) from None
 
 
 def _auto_scales(adjacency: sparse.csr_array, kind: str) -> np.ndarray:
+    """The two ends of the range of scales that Donnat et al. recommend."""
     rate = 1.0  # Without edges, any scale will do.
-    for lowest in lowest_eigenspaces(adjacency, kind, 1):
-        rate = np.sqrt(lowest.value * highest_eigenvalue(laplacian_of(adjacency, kind)))
+    if adjacency.nnz:
+        rate = np.sqrt(lowest_eigenvalue(adjacency, kind) * highest_eigenvalue(laplacian_of(adjacency, kind)))
     return -np.log([0.95, 0.85]) / rate
 
 
 def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "Filter":
-    """A ball's eigenvalues are at most 2 when normalised, and otherwise the highest sum, in the ball, of a
-    node's degree and its neighbours' mean degree (Merris 1998). So a hub raises the order only near it.
+    """The Laplacian with polynomials for exp(−scale·λ), each exact up to some bound on the eigenvalues λ.
+
+    In a part of the graph they are at most 2 when normalised. Otherwise they are at most the highest sum
+    there of a node's degree and its neighbours' weighted mean degree (Merris 1998). A higher bound needs a
+    higher order, so a hub or a heavy edge makes only the nodes near it costly.
     """
     from skillexp.discovery.graphwave.heat import Filter
 
     diagonal = laplacian.diagonal()
     bound = np.ones(len(diagonal))
-    if kind == "combinatorial":
-        bound = np.maximum(abs(laplacian) @ diagonal / np.maximum(diagonal, 1) / 2, 1)
+    if kind == "combinatorial" and (linked := diagonal > 0).any():
+        relative = diagonal / diagonal.max()  # The product of two tiny degrees would round to 0.
+        bound[linked] = (abs(laplacian) @ relative)[linked] / relative[linked] / 2
+        bound[~linked] = bound[linked].min()
     step = 2 ** (np.ceil(np.log2(bound)) - 4)  # Rounding up to four bits leaves few series.
     radius, series = np.unique(np.ceil(bound / step) * step, return_inverse=True)
     coefficient, order = _chebyshev_series(scale * radius)
@@ -121,7 +153,7 @@ def _chebyshev_series(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if enough > MAX_ORDER:
         raise InputError(
             f"wavelet.scale is too large for this graph: it needs a polynomial of order above {MAX_ORDER:,}. "
-            "Lower it."
+            "Lower it, or scale the edges' weights down."
         )
     k = np.arange(int(enough))
     size = np.where(k > 0, 2, 1) * ive(k, z[:, None])

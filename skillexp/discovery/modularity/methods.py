@@ -1,6 +1,6 @@
 """Hierarchies that maximise modularity: Louvain (Blondel et al. 2008) and Leiden (Traag et al. 2019)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
 from weakref import proxy
@@ -11,10 +11,10 @@ from skillexp.discovery.graph_tools.igraphs import igraph_of, seeded_igraph, sha
 from skillexp.discovery.graph_tools.limits import check_limit
 from skillexp.discovery.graph_tools.partitions import edges, useful_levels
 from skillexp.discovery.kinds import Hierarchy
-from skillexp.mdp.graph import StateGraph
+from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.settings import Louvain
 
-# The latest hierarchies are kept, for other methods to cut by, until their states add up to this.
+# GraphWave needs the same trial's Louvain hierarchy, so the latest are kept, up to this many states in all.
 KEPT_STATES = 4_000_000
 
 
@@ -22,11 +22,7 @@ def louvain(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louv
     """Louvain's levels, split into connected clusters, as in Evans and Şimşek (2023)."""
     if louvain.engine == "python_louvain":
         check_limit(graph, "python-louvain", states=50_000, edges=500_000, cure="Set louvain.engine=igraph.")
-    # The graph holds the cache, which must not keep the graph alive.
-    kept = graph.shared(
-        "louvain", lambda: lru_cache(KEPT_STATES // graph.states)(partial(_louvain, proxy(graph)))
-    )
-    return Hierarchy(kept(louvain, int(rng.integers(2**63))).labels.copy())
+    return Hierarchy(_cached_louvain(graph)(louvain, int(rng.integers(2**63))).labels.copy())
 
 
 def leiden(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louvain()) -> Hierarchy:
@@ -46,16 +42,21 @@ def leiden(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louva
     return _without_finest(useful_levels(graph, [*below[:-1], top]), louvain.skip_levels)
 
 
+@shared_stage
+def _cached_louvain(graph: StateGraph) -> Callable[[Louvain, int], Hierarchy]:
+    """`_louvain` on this graph, with a cache. The graph holds the cache, so the cache holds only a proxy."""
+    return lru_cache(KEPT_STATES // graph.states)(partial(_louvain, proxy(graph)))
+
+
 def _louvain(graph: StateGraph, settings: Louvain, seed: int) -> Hierarchy:
     levels: Iterable[np.ndarray]
     if settings.engine == "igraph":
         with seeded_igraph(seed):
             levels = _igraph_levels(shared_igraph(graph), settings.resolution)
     else:
-        from skillexp.discovery.modularity.python_louvain import louvain_levels, network_of
+        from skillexp.discovery.modularity.python_louvain import louvain_levels, shared_network
 
-        network = graph.shared("python-louvain", lambda: network_of(graph.adjacency))
-        levels = louvain_levels(network, settings.resolution, seed)
+        levels = louvain_levels(shared_network(graph), settings.resolution, seed)
     return _without_finest(useful_levels(graph, levels), settings.skip_levels)
 
 
@@ -68,5 +69,5 @@ def _igraph_levels(network: Any, resolution: float) -> list[np.ndarray]:
 
 
 def _without_finest(hierarchy: Hierarchy, levels: int) -> Hierarchy:
-    """The coarsest level always stays."""
+    """The hierarchy without this many of its finest levels, except that the coarsest always stays."""
     return Hierarchy(hierarchy.labels[min(levels, len(hierarchy.labels) - 1) :])

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 from community import community_louvain
 from community.community_status import Status
-from scipy import sparse
+
+from skillexp.mdp.graph import StateGraph, shared_stage
 
 # Rounding can keep tied nodes moving for ever, so this many passes in a row without a gain are the last.
 IDLE_PASSES = 3
@@ -25,7 +26,10 @@ class Network(dict[int, dict[int, dict[str, float]]]):
     nodes = dict.keys
 
 
-def network_of(adjacency: sparse.csr_array) -> Network:
+@shared_stage
+def shared_network(graph: StateGraph) -> Network:
+    """The state graph as a `Network`. Callers must not change it."""
+    adjacency = graph.adjacency
     first, heads, unit = adjacency.indptr.tolist(), adjacency.indices.tolist(), {"weight": 1.0}
     return Network((n, dict.fromkeys(heads[first[n] : first[n + 1]], unit)) for n in range(len(first) - 1))
 
@@ -57,6 +61,7 @@ def _settled(network: Network, resolution: float, order: random.Random) -> list[
 
 
 def _singletons(network: Network) -> Status:
+    """python-louvain's record of a partition, with each node in a cluster of its own."""
     status = Status()
     status.node2com = {node: node for node in network}
     status.gdegrees = {node: sum([edge["weight"] for edge in row.values()]) for node, row in network.items()}
@@ -73,6 +78,7 @@ def _quality(status: Status, resolution: float) -> float:
 
 
 def _aggregated(network: Network, cluster: list[int]) -> Network:
+    """The network with a node for each cluster, and the edges' weights added up."""
     merged = Network((index, {}) for index in range(max(cluster) + 1))
     for node, row in network.items():
         into = merged[cluster[node]]
