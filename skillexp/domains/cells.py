@@ -18,7 +18,7 @@ def walled(rows: int, columns: int) -> np.ndarray:
     return np.pad(np.ones((rows, columns), np.bool_), 1)
 
 
-def generator(seed: int) -> np.random.Generator:
+def map_rng(seed: int) -> np.random.Generator:
     """The random stream of a generated map, which all trials of a run share."""
     whole(0).check("domain.seed", seed)
     return np.random.default_rng(seed)
@@ -30,17 +30,19 @@ def cell_states(floor: np.ndarray) -> np.ndarray:
 
 
 def cell_names(cells: np.ndarray) -> list[str]:
+    """A name such as r2c3 for each (row, column)."""
     return [f"r{row}c{column}" for row, column in zip(*cells.T.tolist(), strict=True)]
 
 
-def walk(floor: np.ndarray, slip: float) -> Outcomes:
+def grid_moves(floor: np.ndarray, slip: float, acting: np.ndarray | slice = slice(None)) -> Outcomes:
     """A step in each direction from each floor cell, which a wall turns into staying in place.
 
     With probability `slip` the step goes in one of the other three directions, each as likely.
+    `acting` picks the states that get moves; the others become endings.
     """
     FRACTION.check("domain.slip", slip)
     states = cell_states(floor)
-    rows, columns = np.nonzero(floor)
+    rows, columns = np.argwhere(floor)[acting].T
     here = states[rows, columns][:, None]
     beside = np.stack([states[rows + down, columns + right] for down, right in DIRECTIONS.values()], axis=1)
     chance = np.where(np.eye(len(DIRECTIONS)), 1 - slip, slip / 3)
@@ -54,7 +56,7 @@ def map_domain(
     """The domain of a map. Starts and goals are lists of (row, column)."""
     states, cells = cell_states(floor), np.argwhere(floor)
     return build_domain(
-        walk(floor, slip),
+        grid_moves(floor, slip),
         cell_names(cells),
         tuple(DIRECTIONS),
         states[tuple(np.transpose(starts))],

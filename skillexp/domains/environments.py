@@ -3,14 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from math import isclose
-from numbers import Integral
 from operator import index, length_hint
 from typing import Any
 
 import numpy as np
 
-from skillexp.domains.naming import StateNames
+from skillexp.domains.environment_checks import (
+    Table,
+    Transition,
+    checked_time_limit,
+    contradicts,
+    observed_state,
+)
+from skillexp.domains.naming import StateNames, states_named
 from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
 from skillexp.mdp.build import Outcomes, build_domain, check_size
@@ -19,8 +24,8 @@ from skillexp.settings import Rule
 
 ID = Rule("the id of an environment, such as FrozenLake-v1", lambda value: isinstance(value, str))
 KWARGS = Rule("a mapping, such as {is_slippery:false}", lambda value: isinstance(value, Mapping)).or_none()
-CHECKED_STEPS = 2000
-SAMPLED_STARTS = 10_000
+# Resets with which a stated start distribution is checked, and with which a missing one is estimated.
+CHECKED_STARTS, SAMPLED_STARTS = 2000, 10_000
 
 
 def gymnasium(
@@ -29,6 +34,7 @@ def gymnasium(
     """The table `P` of `gymnasium.make(id, **kwargs)`. States and actions are named by their numbers.
 
     An evaluation is one episode, cut off at the environment's time limit if it has one.
+    `start` and `goal` act as in `with_task`.
     """
     ID.check("domain.id", id)
     KWARGS.check("domain.kwargs", kwargs)
@@ -39,23 +45,34 @@ def gymnasium(
                 raise InputError(
                     f"{id} draws a new table each time it is made. Fix its map in domain.kwargs."
                 )
-        _check_follows_table(env, table, id)
-        outcomes = [(*move, *outcome) for move, listed in table.items() for outcome in listed]
-        state, action, probability, next_state, reward, ends = np.array(outcomes).T
-        states = int(max(state.max(), next_state.max())) + 1
-        check_size(states, "Number its states without gaps.")
-        chances = _start_chances(env)
-        domain = build_domain(
-            Outcomes(state, action, next_state, probability, ends, reward),
-            [str(number) for number in range(states)],
-            [str(number) for number in range(int(action.max()) + 1)],
-            list(chances),
-            start_probability=list(chances.values()),
-            layout=_layout(env.unwrapped, states),
-        )
-        limit = env.spec.max_episode_steps or domain.schedule.evaluation_steps
-    schedule = domain.schedule._replace(evaluation_steps=limit)
-    return with_task(replace(domain, schedule=schedule, time_limit=env.spec.max_episode_steps), start, goal)
+        try:
+            limit = checked_time_limit(env, table, id)
+            chances = _start_chances(env, table, id) if start is None else None
+        except InputError:
+            raise
+        except Exception as error:  # an environment may raise anything
+            raise InputError(
+                f"{id} failed in reset, or in a step that its table P lists. {type(error).__name__}: {error}"
+            ) from error
+        domain = _domain_of(table, chances, start, env.unwrapped)
+    schedule = domain.schedule._replace(evaluation_steps=limit or domain.schedule.evaluation_steps)
+    return with_task(replace(domain, schedule=schedule, time_limit=limit), start, goal)
+
+
+def _domain_of(table: Table, chances: dict[int, float] | None, start: StateNames, env: Any) -> Domain:
+    """The table as a domain. Its starts have these chances or, without any, are named by `start`."""
+    rows = [(s, a, *outcome) for s, moves in table.items() for a in moves for outcome in moves[a]]
+    state, action, probability, next_state, reward, ends = np.array(rows).T
+    numbers, (state, next_state) = np.unique(np.array([state, next_state], np.int64), return_inverse=True)
+    names = [str(number) for number in numbers.tolist()]
+    return build_domain(
+        Outcomes(state, action, next_state, probability, ends, reward),
+        names,
+        [str(number) for number in range(int(action.max()) + 1)],
+        np.searchsorted(numbers, list(chances)) if chances else states_named("domain.start", start, names),
+        start_probability=list(chances.values()) if chances else None,
+        layout=_layout(env, len(names)),
+    )
 
 
 def _make(id: str, kwargs: Mapping[str, Any]) -> Any:
@@ -71,28 +88,26 @@ def _make(id: str, kwargs: Mapping[str, Any]) -> Any:
         ) from error
 
 
-def _table(env: Any, id: str) -> dict[tuple[int, int], list[tuple[float, int, float, bool]]]:
-    """(probability, next state, reward, terminated) for each state and action."""
+def _table(env: Any, id: str) -> Table:
+    """The environment's `P`, without the actions that list no outcome and the states that have no action."""
     source = getattr(env.unwrapped, "P", None)
     if source is None:
         raise InputError(
             f"{id} has no transition table P. Use an environment with one, such as FrozenLake-v1."
         )
     check_size(length_hint(source), "Use a smaller environment.")
+    table: Table = {}
     try:
-        table = {
-            (index(state), index(action)): [
-                (float(p), index(s), float(r), bool(end)) for p, s, r, end in listed
-            ]
-            for state, moves in _items(source)
-            for action, listed in _items(moves)
-        }
+        for state, moves in _items(source):
+            for action, listed in _items(moves):
+                if len(listed):
+                    table.setdefault(index(state), {})[index(action)] = _distinct(listed)
     except (TypeError, ValueError):
         table = {}
-    if not any(table.values()) or min(map(min, table)) < 0:
+    if not table or min(map(min, table.values())) < 0:
         raise InputError(
             f"{id} has no usable table. P[state][action] must list (probability, next state, reward, "
-            "terminated), with states and actions numbered from 0."
+            "terminated), with whole numbers as states, actions from 0 up, and probabilities that sum to 1."
         )
     return table
 
@@ -101,40 +116,37 @@ def _items(container: Any) -> Any:
     return container.items() if isinstance(container, Mapping) else enumerate(container)
 
 
-def _check_follows_table(env: Any, table: Mapping[tuple[int, int], list], id: str) -> None:
-    """Take random actions, and refuse an environment that does what its table does not list."""
-    # This acts too rarely for random actions to be sure of meeting it.
-    if getattr(env.unwrapped, "fickle_passenger", False):
-        raise InputError(
-            f"With fickle_passenger, {id} acts outside its table P. Remove it from domain.kwargs."
-        )
-    actions: dict[int, list[int]] = {}
-    for state, action in table:
-        actions.setdefault(state, []).append(action)
-    rng = np.random.default_rng(0)
-    state, _ = env.reset(seed=0)
-    for draw in rng.random(CHECKED_STEPS):
-        if not isinstance(state, Integral) or int(state) not in actions:
-            raise InputError(f"{id} gave the observation {state!r}, which is no state of its table P.")
-        action = actions[int(state)][int(draw * len(actions[int(state)]))]
-        after, paid, terminated, truncated, _ = env.step(action)
-        if not any(
-            chance > 0 and (next_state, ends) == (after, terminated) and isclose(reward, paid, rel_tol=1e-6)
-            for chance, next_state, reward, ends in table[int(state), action]
-        ):
-            raise InputError(
-                f"{id} acts outside its table P: action {action} in state {state} led to {after} with reward "
-                f"{paid}, which P does not list. Remove the setting or wrapper that does this."
-            )
-        state = env.reset()[0] if terminated or truncated else after
+def _distinct(listed: Any) -> list[Transition]:
+    """The outcomes of one action that can happen, with equal ones as one."""
+    chances: dict[tuple[int, float, bool], float] = {}
+    for chance, next_state, reward, terminated in listed:
+        result = index(next_state), float(reward), bool(terminated)
+        chances[result] = chances.get(result, 0.0) + float(chance)
+    if not (min(chances.values()) >= 0 and sum(chances.values()) > 0):
+        raise ValueError("These are no probabilities.")
+    return [Transition(chance, *result) for result, chance in chances.items() if chance > 0]
 
 
-def _start_chances(env: Any) -> dict[int, float]:
-    """The environment's own start distribution, or else the frequencies of many seeded resets."""
+def _start_chances(env: Any, table: Table, id: str) -> dict[int, float]:
+    """Each start's chance: as the environment states it if resets bear that out, or else as counted."""
     stated = getattr(env.unwrapped, "initial_state_distrib", None)
-    if stated is not None:
-        return dict(enumerate(stated))
-    return dict(sorted(Counter(int(env.reset()[0]) for _ in range(SAMPLED_STARTS)).items()))
+    resets = range(SAMPLED_STARTS if stated is None else CHECKED_STARTS)
+    seen = Counter(observed_state(env.reset()[0], table, id) for _ in resets)
+    if stated is None:
+        return dict(sorted(seen.items()))
+    # In a space such as Discrete(5, start=1), an array of five chances begins at state 1.
+    space = env.observation_space
+    is_array = not isinstance(stated, Mapping) and len(stated) == getattr(space, "n", None)
+    chances = {int(s + (space.start if is_array else 0)): float(p) for s, p in _items(stated) if p > 0}
+    possible = seen.keys() <= chances.keys() <= table.keys()
+    if possible and not contradicts([seen[state] for state in chances], list(chances.values())):
+        return chances
+    if len(seen) == 1:
+        return dict(seen)
+    raise InputError(
+        f"{id} does not start as its initial_state_distrib says. Correct or remove that attribute, "
+        f"or name the starts, such as domain.start={min(seen)}."
+    )
 
 
 def _layout(env: Any, states: int) -> Layout | None:

@@ -60,7 +60,7 @@ def _hall_sites(blocks: list[Block]) -> list[tuple[Block, int]]:
 
 
 def _cut_hall(plan: np.ndarray, block: Block, axis: int, at: int) -> list[Block]:
-    """Both ends of the hall break through the block's wall, unless that is the outer wall."""
+    """Draw a hall across the block, open at both ends unless at the outer wall. Returns the two parts."""
     length, limit = block[1 - axis], INSIDE[1 - axis]
     through = range(max(length.start - 1, limit.start), min(length.stop + 1, limit.stop))
     plan[block.along(axis, block[axis][at + 1 : at + 1 + HALL_WIDTH]).along(1 - axis, through).cells()] = HALL

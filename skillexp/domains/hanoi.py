@@ -35,7 +35,7 @@ def hanoi(disks: int = 4, start: StateNames = None, goal: StateNames = None) -> 
 
 
 def _legal_moves(pegs: np.ndarray) -> Outcomes:
-    """`pegs` [states, disks] holds the digits of each state in base 3."""
+    """Each move of a top disk onto a larger one. `pegs` [states, disks] is each state's digits in base 3."""
     states, disks = pegs.shape
     top = np.full((states, 3), disks)  # each peg's smallest disk; an empty peg takes any
     for disk in reversed(range(disks)):

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from skillexp.domains.cells import generator, map_domain
+from skillexp.domains.cells import map_domain, map_rng
 from skillexp.domains.naming import StateNames
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
@@ -31,7 +31,7 @@ def maze(
     junctions = np.arange(width**2, dtype=np.int32).reshape(width, width)[1::2, 1::2]
     tail = np.concatenate([junctions[:, :-1], junctions[:-1]], axis=None)
     head = np.concatenate([junctions[:, 1:], junctions[1:]], axis=None)
-    rng = generator(seed)
+    rng = map_rng(seed)
     weights = sparse.csr_array((1 + rng.random(len(tail)), (tail, head)), shape=(width**2, width**2))
     tree = minimum_spanning_tree(weights).tocoo()
 

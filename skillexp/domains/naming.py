@@ -61,7 +61,7 @@ def _state_named(key: str, wanted: Any, index: dict[str, int]) -> int:
         close = [name for name in names if plain_spelling(name) == plain]
         close = close or get_close_matches(text, names[:MOST_COMPARED], 1, cutoff=0.75)
         cure = f"Did you mean {close[0]!r}?" if close else f"Use one such as {names[0]!r} or {names[-1]!r}."
-        raise InputError(f"{key}: the domain has no state {text!r}. {cure}")
+        raise InputError(f"{key}: the domain has no state {text!r} that can be reached. {cure}")
     return index[text]
 
 

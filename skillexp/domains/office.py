@@ -5,11 +5,11 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from skillexp.domains.cells import DIRECTIONS, cell_states, generator, walk
+from skillexp.domains.cells import DIRECTIONS, cell_states, grid_moves, map_rng
 from skillexp.domains.floor_plan import COLUMNS, ROWS, floor_plan
 from skillexp.domains.naming import StateNames
 from skillexp.domains.tasks import with_task
-from skillexp.mdp.build import Outcomes, build_domain, check_size
+from skillexp.mdp.build import Outcomes, build_domain, check_size, in_hundreds
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.settings import whole
@@ -28,7 +28,7 @@ def office(
     """
     whole(1).check("domain.floors", floors)
     check_size(int(floors) * LEAST_STATES_A_FLOOR, "Lower domain.floors.")
-    rng = generator(seed)
+    rng = map_rng(seed)
     lift_row, lift_column = (int(rng.integers(side // 3, 2 * side // 3)) for side in (ROWS, COLUMNS))
     building = np.stack([floor_plan(lift_column, rng) for _ in range(floors)])
     check_size(int(building.sum()), "Lower domain.floors.")
@@ -36,7 +36,7 @@ def office(
     lifts = states[:, lift_row, lift_column]
     schedule = Schedule(epochs=200, epoch_steps=1000 * floors, evaluation_mode="steps", evaluation_steps=0)
     domain = build_domain(
-        _with_lift(walk(building.reshape(-1, COLUMNS), slip), lifts),
+        _with_lift(grid_moves(building.reshape(-1, COLUMNS), slip), lifts),
         [f"f{floor + 1}r{row}c{column}" for floor, row, column in zip(*cells.T.tolist(), strict=True)],
         (*DIRECTIONS, "lift up", "lift down"),
         starts=states[0, 2, 2],
@@ -50,6 +50,7 @@ def office(
 
 
 def _with_lift(steps: Outcomes, lifts: np.ndarray) -> Outcomes:
+    """The steps within floors, and the rides between the states `lifts`, one for each floor."""
     below, above, up = lifts[:-1], lifts[1:], len(DIRECTIONS)
     parts = (steps, Outcomes(below, up, above), Outcomes(above, up + 1, below))
     columns = [
@@ -65,6 +66,6 @@ def _on_one_sheet(cells: np.ndarray, floors: int) -> np.ndarray:
 
 
 def _evaluation_steps(domain: Domain, lifts: np.ndarray) -> int:
-    """Enough for the longest ride, and twice the longest walk to the lift and away from it."""
+    """The length of an evaluation: the longest ride, and twice the longest walk to the lift and from it."""
     longest_walk = Distances(domain.dynamics).from_states(lifts).max()
-    return 100 * ceil((len(lifts) + 4 * longest_walk) / 100)
+    return in_hundreds(len(lifts) + 4 * int(longest_walk))

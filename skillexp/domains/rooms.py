@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skillexp.domains.cells import generator, map_domain, walled
+from skillexp.domains.cells import map_domain, map_rng, walled
 from skillexp.domains.naming import StateNames
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
@@ -70,14 +70,14 @@ def rooms(
     """`rows` by `columns` square rooms, with a door at a random place in each shared wall."""
     whole(1).check("domain.rows", rows)
     whole(1).check("domain.columns", columns)
-    floor = _lattice(rows, columns, room_size, door_width, generator(seed))
+    floor = _lattice(rows, columns, room_size, door_width, map_rng(seed))
     return with_task(_corner_to_corner(floor, slip, None), start, goal)
 
 
 def _lattice(
     rows: int, columns: int, room_size: int, door_width: int, rng: np.random.Generator | None
 ) -> np.ndarray:
-    """Without `rng`, doors are in the middle of their walls."""
+    """A map of `rows` by `columns` rooms. `rng` places the doors; without it they are in the middle."""
     whole(2).check("domain.room_size", room_size)
     whole(1, room_size).check("domain.door_width", door_width)
     rows, columns, room_size, door_width = map(int, (rows, columns, room_size, door_width))  # no overflow

@@ -23,7 +23,8 @@ TRUE, FALSE = {"true", "t", "yes", "y", "x", "1", "1.0"}, {"false", "f", "no", "
 def table(path: str | Path, start: StateNames = None, goal: StateNames = None) -> Domain:
     """One row for each outcome: `state,action,next_state,reward`, and perhaps `probability` and `terminal`.
 
-    `start` names one start state or several. A state without rows is an ending.
+    `start` must name one start state or several. A state without rows is an ending.
+    `goal` is optional, and acts as in `with_task`.
     """
     PATH.check("domain.path", path)
     file = read_csv(path, COLUMNS)
@@ -37,7 +38,7 @@ def table(path: str | Path, start: StateNames = None, goal: StateNames = None) -
     _check_spelling(file, states, ends, starts, state_names)
     chances = _probabilities(file, states[0].astype(np.int64) * len(action_names) + actions[0])
     outcomes = Outcomes(states[0], actions[0], states[1], chances, ends, file.numbers("reward"))
-    return with_task(build_domain(outcomes, state_names, action_names, starts), goal=goal)
+    return with_task(build_domain(outcomes, state_names, action_names, starts), start, goal)
 
 
 def _check_columns(file: CsvFile) -> None:
@@ -50,7 +51,8 @@ def _check_columns(file: CsvFile) -> None:
 def _numbered(file: CsvFile, *columns: str) -> tuple[np.ndarray, list[str]]:
     """The columns [columns, rows] as numbers, given in order of first appearance, and each number's name."""
     codes = np.stack([file.codes(column) for column in columns])
-    for row, column in np.argwhere(codes.T == 0):
+    if not codes.all():
+        row, column = np.argwhere(codes.T == 0)[0]
         raise file.error(row, f"{columns[column]} is empty. Fill it in, or remove the row.")
     used, first = np.unique(codes, return_index=True)
     used = used[np.argsort(first)]
@@ -66,15 +68,15 @@ def _flag(text: str) -> bool:
 
 
 def _probabilities(file: CsvFile, moves: np.ndarray) -> np.ndarray | float:
-    """`moves` is equal in the rows of one state and action."""
+    """Each row's probability. `moves` has a number for each row, which rows of one state and action share."""
     if "probability" not in file.header:
         return 1.0
     chances = file.numbers("probability", empty=1.0)
-    for row in np.flatnonzero((chances < 0) | (chances > 1)).tolist():
-        raise file.error(row, f"probability is {chances[row]:g}. It must be from 0 to 1.")
+    if len(wrong := np.flatnonzero((chances < 0) | (chances > 1))):
+        raise file.error(wrong[0], f"probability is {chances[wrong[0]]:g}. It must be from 0 to 1.")
     never = np.flatnonzero(chances == 0)
-    for row in never[~np.isin(moves[never], moves[chances > 0])].tolist():
-        raise file.error(row, "the probabilities of this state and action sum to 0. Make them sum to 1.")
+    if len(wrong := never[~np.isin(moves[never], moves[chances > 0])]):
+        raise file.error(wrong[0], "the probabilities of this state and action sum to 0. Make them sum to 1.")
     return chances
 
 

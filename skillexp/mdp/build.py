@@ -15,6 +15,8 @@ from skillexp.mdp.task import STEP_COST, Task
 
 MAX_STATES = 2_000_000
 PROBABILITY_TOLERANCE = 1e-6
+# The most by which rounded probabilities may miss a sum of 1, as 0.17 six times does.
+MOST_ROUNDING = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,7 @@ def build_domain(
     States and actions are indices into the names. Goals do not stop that search. A state without
     actions, or one entered only as the episode ends, becomes an ending. Starts are uniform unless
     `start_probability` weights them. Without a `schedule`, one is chosen by size.
+    A move's probabilities are scaled to sum to 1 if only rounding keeps them from it.
     """
     check_size(len(state_names), "Use a smaller one.")
     starts, goals = np.atleast_1d(starts).astype(np.int32), np.unique(goals).astype(np.int32)
@@ -65,9 +68,9 @@ def build_domain(
     live = kept[rows["state"]]
     rows = {key: column[live] for key, column in rows.items()}
     kept[rows["next_state"]] = True
-    for goal in goals[~kept[goals]]:
+    if len(lost := goals[~kept[goals]]):
         raise InputError(
-            f"The goal {state_names[goal]} cannot be reached from any start. Open a way, or move it."
+            f"The goal {state_names[lost[0]]} cannot be reached from any start. Open a way, or move it."
         )
 
     index = (np.cumsum(kept) - 1).astype(np.int32)
@@ -87,9 +90,10 @@ def build_domain(
 
 
 def schedule_by_size(dynamics: Dynamics, task: Task) -> Schedule:
-    """100 epochs of about a step for each state, and evaluations four times as long as the domain is deep.
+    """100 epochs of one step for each state, and evaluations of four times the way to the farthest state.
 
-    Both are rounded up to hundreds. Where moves can be undone, that covers any task twice.
+    Both are rounded up to hundreds. Where moves can be undone, no two states are more than half an
+    evaluation apart, so the schedule serves any task.
     A domain with rewards of its own is evaluated by episode.
     """
     _, part = connected_components(
@@ -124,12 +128,13 @@ def _sorted_rows(outcomes: Outcomes) -> dict[str, np.ndarray]:
 
 
 def check_starts(starts: np.ndarray, goals: np.ndarray, acting: np.ndarray, names: Sequence[str]) -> None:
+    """Refuse starts from which no episode can run. `acting` lists the states that have actions."""
     if len(starts) == 0:
         raise InputError("The domain has no start state. Name at least one.")
-    for start in np.intersect1d(starts, goals):
-        raise InputError(f"The start {names[start]} is also a goal. Move one of them.")
-    for start in starts[~np.isin(starts, acting)]:
-        raise InputError(f"The start {names[start]} has no actions. Give it one, or start elsewhere.")
+    if len(wrong := np.intersect1d(starts, goals)):
+        raise InputError(f"The start {names[wrong[0]]} is also a goal. Move one of them.")
+    if len(wrong := starts[~np.isin(starts, acting)]):
+        raise InputError(f"The start {names[wrong[0]]} has no actions. Give it one, or start elsewhere.")
 
 
 def _live_states(rows: dict[str, np.ndarray], starts: np.ndarray, states: int) -> np.ndarray:
@@ -143,7 +148,11 @@ def _dynamics(rows: dict[str, np.ndarray], names: Sequence[str], action_names: S
     first = np.flatnonzero(np.diff(state, prepend=-1) | np.diff(action, prepend=-1))
     sizes = np.diff(first, append=len(state))
     totals = np.add.reduceat(rows["probability"], first)
-    for move in np.flatnonzero(np.abs(totals - 1) > PROBABILITY_TOLERANCE):
+    wrong = np.abs(totals - 1) > PROBABILITY_TOLERANCE
+    if wrong.any():
+        wrong &= np.abs(totals - 1) >= _rounding_error(rows["probability"], first)
+    if wrong.any():
+        move = np.argmax(wrong)
         raise InputError(
             f"The probabilities of action {action_names[action[first[move]]]} in state "
             f"{names[state[first[move]]]} sum to {totals[move]:.7g}. Make them sum to 1."
@@ -156,3 +165,17 @@ def _dynamics(rows: dict[str, np.ndarray], names: Sequence[str], action_names: S
         rows["probability"] / np.repeat(totals, sizes),
         rows["ends"],
     )
+
+
+def _rounding_error(probability: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """For each move, a bound on how far rounding can have taken the sum of its probabilities from 1.
+
+    `first` is each move's first outcome. The precision is that of the move's coarsest probability with two
+    decimals or more. So 0.33 three times is thirds, but 0.3 three times is a mistake.
+    """
+    last_digit = np.zeros(len(probability))
+    for decimals in range(6, 0, -1):
+        fits = np.abs(probability.round(decimals) - probability) < 1e-12
+        last_digit[fits] = 10.0**-decimals if decimals > 1 else 0
+    bound = np.diff(first, append=len(probability)) * np.maximum.reduceat(last_digit, first) / 2
+    return np.minimum(bound - 1e-9, MOST_ROUNDING + 1e-9)

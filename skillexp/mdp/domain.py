@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """Made by `build_domain`, which checks it and keeps only the states reachable from the starts."""
+    """A finite MDP with a default task. Make one with `build_domain`, which checks it."""
 
     dynamics: Dynamics = field(repr=False)
     task: Task = field(repr=False)

@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 CONFIGS = {path.stem: yaml.safe_load(path.read_text()) for path in (ROOT / "conf/domain").glob("*.yaml")}
 FROM_PYTHON = {"with_task", "from_networkx", "from_successors"}
 NEEDED = {
+    "with_task": {"domain": domains.four_rooms(), "start": "r1c1", "goal": "r11c1"},
     "grid": {"path": ROOT / "examples/pillars.txt"},
     "table": {"path": ROOT / "examples/commute.csv", "start": "home"},
     "gymnasium": {"id": "FrozenLake-v1"},

@@ -1,8 +1,10 @@
 import itertools
 
 import networkx as nx
+import numpy as np
 import pytest
 
+from skillexp import Training, run
 from skillexp.domains import from_networkx, from_successors, successors
 from skillexp.errors import InputError
 from skillexp.mdp import build
@@ -26,6 +28,31 @@ def test_a_directed_graph_has_one_way_moves_and_endings():
         ("1", "edge 0"): {("2", 0.999, True): 1},
         ("2", "edge 0"): {("(0, 0)", -0.001, False): 1},
     }
+
+
+def test_parallel_edges_are_a_move_each():
+    graph = nx.MultiGraph([(0, 1, {"km": 2}), (0, 1, {"km": 5}), (1, 2, {"km": 1})])
+    moves = transitions(from_networkx(graph, 0, 2, cost="km"))
+    assert [moves["0", f"edge {edge}"] for edge in (0, 1)] == [{("1", -2, False): 1}, {("1", -5, False): 1}]
+    assert len(transitions(from_networkx(graph, 0, 2))) == 6
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_optimum_with_costs_is_the_cheapest_route(seed):
+    """Cheap edges to pace and, in the directed graphs, dead ends must not lure the agent."""
+    rng = np.random.default_rng(seed)
+    graph = nx.gnm_random_graph(20, 40, seed=seed, directed=seed % 2)
+    nx.set_edge_attributes(graph, {edge: 10 ** rng.uniform(0, 3) for edge in graph.edges}, "km")
+    graph.add_edges_from([(0, "siding"), (0, 0)], km=1)
+    graph.add_edge(0, 19, km=5000)
+    result = run(from_networkx(graph, 0, 19, cost="km"), "primitive", trials=1, training=Training(1, 1))
+    assert result.optimal_return.flat[0] == pytest.approx(1 - nx.dijkstra_path_length(graph, 0, 19, "km"))
+
+
+@pytest.mark.parametrize("attributes", [{}, {"km": 0}, {"km": "far"}, {"km": np.nan}])
+def test_a_bad_cost_is_refused(attributes):
+    with pytest.raises(InputError, match=r"edge \(0, 1\) has km=.* above 0"):
+        from_networkx(nx.Graph([(0, 1, attributes)]), 0, 1, cost="km")
 
 
 def test_positions_of_nodes_become_the_layout():

@@ -1,4 +1,7 @@
+import gymnasium
+import numpy as np
 import pytest
+from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from simpleenvs.envs.discrete_rooms.rooms import DiscreteRoomEnvironment
 
 from skillexp.domains import grid
@@ -11,6 +14,14 @@ MAP = "\n".join(ROWS) + "\n"
 
 @pytest.mark.parametrize("path", shipped_maps(), ids=lambda path: path.stem)
 def test_maps_of_simpleenvs_load_with_the_same_moves(path):
+    assert_as_in_simpleenvs(path)
+
+
+def test_numbers_are_paid_as_in_simpleenvs(tmp_path):
+    assert_as_in_simpleenvs(written(tmp_path, "# # # # #\n# S -10 G #\n# 2 . -1 #\n# # # # #\n"))
+
+
+def assert_as_in_simpleenvs(path):
     def name(cell):
         return "r{}c{}".format(*cell)
 
@@ -32,6 +43,13 @@ def test_maps_of_simpleenvs_load_with_the_same_moves(path):
         MAP.replace("\n", "\r"),
         "\ufeff" + MAP,
         MAP.lower(),
+        "5,6\n" + MAP.replace("#", "X"),
+        "5 x 6\n" + MAP,
+        MAP.translate(str.maketrans("#.SG", "w-ag")),
+        MAP.replace(".", "F"),
+        "\n".join(",".join(row) + ",," for row in ROWS) + "\n,,,,,,,",
+        "\n".join(map("; ".join, ROWS)),
+        "\n".join(map(" ".join, ROWS)).replace(".", "0", 1),
         MAP.rstrip(),
         MAP.replace("\n", " \t\n"),
         "\n \n" + MAP.replace("\n", "\n\n"),
@@ -61,8 +79,16 @@ def test_several_starts_and_goals_and_a_sealed_room(tmp_path):
     ("text", "message"),
     [
         ("\nS..\n....\n...G\n", "line 2: the row has 3 cells, but others have 4"),
-        ("S..\n\n.X.\n..G", "line 3, column 2: unknown character 'X'"),
-        ("#####\n#S G#\n#####", "line 2: .* A blank is not a cell"),
+        ("S..\n\n.?.\n..G", "line 3, column 2: unknown character '.'"),
+        ("S.5G", "column 3: '5' can be a reward only where"),
+        ("S,,G", "column 2: '' is not one cell"),
+        ("2,3\nS.G", "line 1: the size is given as 2,3, but the map has 1 rows of 3"),
+        ("1 1 1\nS 0 G\n1 1 1", "mark walls with 0 or 1"),
+        ("###", "only walls"),
+        ("SHG", "goal r1c3 cannot be reached"),
+        ("...", "no start and no goal.* domain.start=r1c1 domain.goal=r1c3"),
+        ("S -1 .", "no goal"),
+        ("#####\n#S G#\n#####", "line 2, .* A blank is not a cell"),
         ("..G", "no start"),
         ("S..", "no goal"),
         ("S#G", "goal r1c3 cannot be reached"),
@@ -83,3 +109,35 @@ def test_an_unreadable_map_is_refused(tmp_path):
             grid(tmp_path / path)
     with pytest.raises(InputError, match=r"domain\.path must be"):
         grid(3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lake_has_the_moves_and_endings_of_frozen_lake(tmp_path, seed):
+    rows = generate_random_map(6, seed=seed)
+    theirs = gymnasium.make("FrozenLake-v1", desc=rows, is_slippery=False).unwrapped.P
+    names = [f"r{row + 1}c{column + 1}" for row, column in np.ndindex(6, 6)]
+    for hole in "H*":
+        domain = grid(written(tmp_path, "\n".join(rows).replace("H", hole)))
+        assert named(domain, domain.task.goals) == ["r6c6"]
+        for (state, action), results in transitions(domain).items():
+            if state != "r6c6":
+                [(_, after, reward, ends)] = theirs[names.index(state)][
+                    ["left", "down", "right", "up"].index(action)
+                ]
+                assert results == {(names[after], round(reward - 0.001, 9), ends): 1}
+
+
+def test_named_cells_replace_the_marked_ones_even_in_another_part_of_the_map(tmp_path):
+    domain = grid(written(tmp_path, "SG#.G."), start="r1c4", goal="r1c6")
+    assert described(domain) == described(grid(written(tmp_path, "..#S.G")))
+
+
+def test_rewards_can_stand_in_for_a_goal(tmp_path):
+    domain = grid(written(tmp_path, "S 0.5 H"))
+    assert transitions(domain)["r1c1", "right"] == {("r1c2", 0.499, False): 1}
+
+
+def test_a_path_may_begin_at_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    expected = described(grid(written(tmp_path, MAP)))
+    assert described(grid("~/input.txt")) == expected

@@ -94,3 +94,30 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, message):
 def test_a_bad_start_is_refused(tmp_path, start, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, TABLE, start)
+
+
+def chance_table(chances):
+    return HEADER + "".join(f"a,go,s{row},0,{chance},\n" for row, chance in enumerate(chances))
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 5])
+@pytest.mark.parametrize("parts", [3, 6, 7, 9])
+def test_rounded_probabilities_become_the_fractions_that_they_stand_for(tmp_path, parts, decimals):
+    domain = load(tmp_path, chance_table([round(1 / parts, decimals)] * parts))
+    assert domain.dynamics.probability == pytest.approx([1 / parts] * parts, abs=1e-15)
+
+
+@pytest.mark.parametrize("chances", [[0.3] * 3, [0.5, 0.49], [0.332] * 3, [0.03] * 30, [0.999], [0.7, 0.4]])
+def test_a_sum_that_rounding_cannot_explain_is_refused(tmp_path, chances):
+    with pytest.raises(InputError, match=f"sum to {sum(chances):.4g}"):
+        load(tmp_path, chance_table(chances))
+
+
+def test_a_start_is_never_a_state_that_only_looks_like_it(tmp_path):
+    text = "state,action,next_state,reward\n1.1,go,1.10,0\n1.10,go,Hall,0\nHall,go,1.1,1\n"
+    for name in ("1.1", "1.10"):
+        domain = load(tmp_path, text, name)
+        assert named(domain, domain.task.starts) == [name]
+    for start, message in [(1.1, "may be '1.1' or '1.10'"), ("1.100", "no state"), ("hall", "mean 'Hall'")]:
+        with pytest.raises(InputError, match=message):
+            load(tmp_path, text, start)
