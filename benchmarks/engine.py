@@ -26,7 +26,7 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
     built, seconds = getattr(domains, domain)(), 0.0
     for seed in range(sampled):
         table = run(built, method, trials=1, seed=seed, training=Training(epochs=1)).first.skills
-        agent, _ = reference_agent(built, table, Agent())
+        agent, _ = reference_agent(built, table, Agent(alpha=0.4, gamma=1))
         epochs, steps, _, evaluation_steps = built.schedule
         # It would evaluate for the length of an epoch.
         agent.test_policy = partial(_with_length, agent.test_policy, evaluation_steps)

@@ -13,7 +13,7 @@ _HOMES = {
     "skillexp.errors": ["InputError"],
     "skillexp.experiment.run": ["compare", "run"],
     "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],
-    "skillexp.agent.policy": ["play"],
+    "skillexp.experiment.policy": ["play"],
     "skillexp.settings": ["Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"],
 }
 _PACKAGES = ["discovery", "domains"]

@@ -1,36 +1,31 @@
 """Decorators for numba kernels, and the random stream that kernels draw from."""
 
 import contextlib
-import hashlib
-import sys
+import inspect
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.extending import overload_method, register_jitable
+
+from skillexp.source import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 
-
-@cache
-def _digest(module: str) -> str:
-    """A hash of a module's source and that of every skillexp module it takes functions or classes from."""
-    used = {getattr(value, "__module__", None) for value in vars(sys.modules[module]).values()}
-    below = sorted(name for name in used - {module} if isinstance(name, str) and name.startswith("skillexp."))
-    source = Path(str(sys.modules[module].__file__)).read_bytes()
-    return hashlib.sha256(source + "".join(map(_digest, below)).encode()).hexdigest()[:12]
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {"_nrt": False, "forceinline": True}
 
 
 def _compile(function: F, **options: Any) -> F:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return np.errstate(over="ignore")(function)  # Compiled integers wrap round silently.
     # numba's cache misses an edit to a callee in another file. Its files are named after the function,
-    # so a digest in that name keeps old code from running.
-    function.__qualname__ += "_" + _digest(function.__module__)
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled: Any = numba.njit(**options)(function)
+    # so a hash there of all that its module imports keeps old code from running.
+    function.__qualname__ += "_" + source_digest(function.__module__)[:12]
+    compiled: Any = numba.njit(**_OPTIONS, **options)(function)
     with contextlib.suppress(RuntimeError):  # No writable folder: compile in each process.
         compiled.enable_caching()
     return compiled
@@ -46,7 +41,36 @@ def hot(function: F) -> F:
 
     Counting references to each array of a named tuple, at each call, costs more than most loop bodies.
     """
-    return _compile(function, _nrt=False, forceinline=True)
+    return _compile(function, **_INLINED)
+
+
+def portable(function: F) -> F:
+    """A function that is compiled as `hot` when a kernel calls it, and runs as Python when Python does.
+
+    It can therefore serve both compiled objects and plain Python ones that have the same methods.
+    """
+    return register_jitable(**_OPTIONS, **_INLINED)(function)
+
+
+def interface(protocol: T) -> T:
+    """Let kernels call this protocol's methods on any named tuple whose class defines them."""
+    for name, method in vars(protocol).items():
+        if inspect.isfunction(method) and not name.startswith("_"):
+            _allow_method(name, tuple(inspect.signature(method).parameters))
+    return protocol
+
+
+@cache
+def _allow_method(name: str, parameters: tuple[str, ...]) -> None:
+    def implementation(self: Any, *arguments: Any) -> Any:
+        method = getattr(self.instance_class, name)
+        return getattr(method, "py_func", method)
+
+    implementation.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [inspect.Parameter(each, inspect.Parameter.POSITIONAL_OR_KEYWORD) for each in parameters]
+    )
+    options: Any = {"jit_options": _OPTIONS | _INLINED, "strict": False}
+    overload_method(numba.types.BaseNamedTuple, name, **options)(implementation)
 
 
 def record(**fields: str) -> Any:
@@ -55,7 +79,7 @@ def record(**fields: str) -> Any:
 
 
 def new_stream(rng: np.random.Generator) -> np.ndarray:
-    """The state of a random stream for `uniform` and `below`: one 64-bit word."""
+    """The state of a random stream for `uniform` and `draw_index`: one 64-bit word."""
     return rng.integers(2**64, size=1, dtype=np.uint64)
 
 
@@ -79,7 +103,7 @@ def uniform(stream: np.ndarray) -> float:
 
 
 @hot
-def below(stream: np.ndarray, count: int) -> int:
+def draw_index(stream: np.ndarray, count: int) -> int:
     """A uniform draw from 0 to count − 1, for a count far below 2³²."""
     return int(np.int64((_next_word(stream) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)))
 

@@ -3,9 +3,12 @@
 import numpy as np
 
 
-def trial_regret(eval_return: np.ndarray, optimal: np.ndarray, worst: np.ndarray) -> np.ndarray:
-    """Each trial's mean of (optimal − return) / (optimal − worst): 0 is perfect, 1 never learns."""
-    return (optimal - eval_return.mean(axis=1)) / (optimal - worst)
+def trial_regret(eval_regret: np.ndarray) -> np.ndarray:
+    """Each trial's mean regret over its evaluations: 0 is optimal from the start, and 1 never arrives.
+
+    A lucky evaluation can beat the optimum, which is an expectation, so only the mean is held to that range.
+    """
+    return eval_regret.mean(axis=1).clip(0, 1)
 
 
 def standard_error(values: np.ndarray) -> np.ndarray:

@@ -45,6 +45,8 @@ def one_of(*names: str) -> Rule:
 
 POSITIVE = number("a number above 0", lambda v: v > 0)
 FRACTION = number("a number from 0 to 1", lambda v: 0 <= v <= 1)
+STEP_SIZE = number("a number above 0, at most 1", lambda v: 0 < v <= 1)
+NOT_NEGATIVE = number("a number of at least 0", lambda v: v >= 0)
 FLAG = Rule("true or false", lambda value: isinstance(value, bool))
 
 
@@ -57,9 +59,10 @@ def setting(default: object, rule: Rule, help: str) -> Any:
 
 
 class Section:
-    """Checks its fields when made. Lists become tuples, so that a section can key a cache."""
+    """A group of settings, which checks them when made. Lists become tuples, so that it can key a cache."""
 
     prefix = ""
+    stage = "agent"  # the earliest stage of a trial that these settings affect: hierarchy, skills or agent
 
     def __post_init__(self) -> None:
         for item in fields(self):  # type: ignore[arg-type]
@@ -72,6 +75,7 @@ class Section:
 @dataclass(frozen=True)
 class Wavelet(Section):
     prefix = "wavelet."
+    stage = "hierarchy"
     scale: Any = setting(  # noqa: RUF009
         0.5,
         Rule(
@@ -88,6 +92,7 @@ class Wavelet(Section):
 @dataclass(frozen=True)
 class Clustering(Section):
     prefix = "clustering."
+    stage = "hierarchy"
     levels: Any = setting(  # noqa: RUF009
         "louvain",
         Rule(
@@ -107,6 +112,7 @@ class Clustering(Section):
 @dataclass(frozen=True)
 class Louvain(Section):
     prefix = "louvain."
+    stage = "hierarchy"
     resolution: float = setting(
         0.05, POSITIVE, "weight of modularity's null model; more gives smaller clusters"
     )
@@ -117,6 +123,7 @@ class Louvain(Section):
 @dataclass(frozen=True)
 class Skills(Section):
     prefix = "skills."
+    stage = "skills"
     name: str = setting(
         "planned", one_of("planned", "macro_q"), "solve skills exactly, or learn them offline"
     )
@@ -127,17 +134,49 @@ class Skills(Section):
     depth: int | None = setting(None, whole(1).or_none(), "keep only this many of the finest levels")
     budget: int = setting(2000, whole(1), "macro_q: the most episodes from each state of a skill")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.level and self.depth and self.level > self.depth:
+            raise InputError(
+                f"skills.level={self.level} is not among the levels that skills.depth={self.depth} keeps. "
+                "Set only one of them."
+            )
+
 
 @dataclass(frozen=True)
 class Agent(Section):
+    """Q-learning over actions and skills, with macro-Q and intra-option updates."""
+
     prefix = "agent."
-    alpha: float = setting(0.4, number("a number above 0, at most 1", lambda v: 0 < v <= 1), "learning rate")
-    gamma: float = setting(1.0, FRACTION, "discount")
+    alpha: float | None = setting(None, STEP_SIZE.or_none(), "step size (default: by domain)")
+    gamma: float | None = setting(None, FRACTION.or_none(), "discount (default: by domain)")
     epsilon: float = setting(0.1, FRACTION, "chance of a random choice at the top level")
     initial_value: float = setting(
         0.0, number("a finite number", lambda v: True), "every Q-value at the start"
     )
     n_step: bool = setting(False, FLAG, "update every state that a skill passed through")
+    alpha_decay: float | None = setting(
+        None,
+        NOT_NEGATIVE.or_none(),
+        "a value's step size is α / (1 + this × its updates) (default: by domain)",
+    )
+    epsilon_decay: float = setting(
+        0.0, NOT_NEGATIVE, "a state's ε is ε / (1 + this × the choices made there)"
+    )
+
+
+@dataclass(frozen=True)
+class KnownModel(Section):
+    """Skills are built once, from the true dynamics."""
+
+    prefix = "model."
+
+
+@dataclass(frozen=True)
+class NoChange(Section):
+    """The world stays as it is."""
+
+    prefix = "change."
 
 
 @dataclass(frozen=True)
@@ -147,6 +186,9 @@ class Training(Section):
     prefix = "training."
     epochs: int | None = setting(None, whole(1, 10**6).or_none(), "epochs in a trial")
     epoch_steps: int | None = setting(None, whole(1, 10**12).or_none(), "steps in an epoch")
+    time_limit: int | None = setting(
+        None, whole(0, 10**12).or_none(), "steps after which a training episode is cut off; 0 for never"
+    )
 
 
 @dataclass(frozen=True)
@@ -174,3 +216,16 @@ class Trials(Section):
     trials: int = setting(40, whole(1, 10**6), "independent trials, each with its own hierarchy and skills")
     seed: int = setting(0, whole(0), "every random stream derives from this and the trial's index")
     threads: int | None = setting(None, whole(1, 1024).or_none(), "trials run at once (default: all cores)")
+
+
+# The built-in options of each config group whose options are sections. The first is the default.
+OPTIONS: dict[str, dict[str, type[Section]]] = {
+    "agent": {"option_q": Agent},
+    "model": {"known": KnownModel},
+    "change": {"none": NoChange},
+}
+
+
+def option_name(group: str, settings: object) -> str | None:
+    """The name of the built-in option that these settings belong to; None for a user's own."""
+    return next((name for name, kind in OPTIONS[group].items() if type(settings) is kind), None)

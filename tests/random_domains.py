@@ -52,7 +52,7 @@ def with_skills(domain, seed=0, resolution=0.05, **settings):
 
 
 def choices(table):
-    """{skill: {state: the skill that it chooses there}}; an action has its move there, as ~move."""
+    """{skill: {state: the skill that it chooses there}}; an action has ~action there."""
     found = {skill: {} for skill in range(len(table.level))}
     for state, skill, call in zip(
         *map(np.ndarray.tolist, (owners(table.first_entry), table.skill, table.call)), strict=True
@@ -61,10 +61,15 @@ def choices(table):
     return found
 
 
+def move_of(dynamics, state, action):
+    first, stop = dynamics.first_move[state : state + 2]
+    return first + dynamics.action[first:stop].tolist().index(action)
+
+
 def run_skill(dynamics, chosen, skill, state, rng=None):
     """Call and return, by recursion. Gives the last state, the steps, and whether the episode ended."""
     if chosen[skill][state] < 0:
-        first, stop = dynamics.first_outcome[~chosen[skill][state] :][:2]
+        first, stop = dynamics.first_outcome[move_of(dynamics, state, skill) :][:2]
         outcome = (
             first
             if stop == first + 1

@@ -1,14 +1,12 @@
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy import stats
 
-import skillexp
-from skillexp.compiled import below, new_stream, uniform
+from skillexp.compiled import draw_index, new_stream, uniform
 
 
 def test_the_stream_is_splitmix64():
@@ -19,24 +17,21 @@ def test_the_stream_is_splitmix64():
 def test_draws_are_uniform():
     stream = new_stream(np.random.default_rng(0))
     assert stats.kstest([uniform(stream) for _ in range(5000)], "uniform").pvalue > 0.001
-    counts = np.bincount([below(stream, 7) for _ in range(5000)])
+    counts = np.bincount([draw_index(stream, 7) for _ in range(5000)])
     assert len(counts) == 7
     assert stats.chisquare(counts).pvalue > 0.001
 
 
-def test_editing_a_callee_in_another_file_recompiles_its_caller(tmp_path):
-    package = tmp_path / "skillexp"
-    package.mkdir()
-    (package / "__init__.py").touch()
-    shutil.copy(Path(skillexp.__file__).with_name("compiled.py"), package)
+@pytest.mark.parametrize(
+    ("use", "definition"), [("f()", "@hot\ndef f(): return {}"), ("f", "f = {}")], ids=["callee", "constant"]
+)
+def test_editing_an_imported_module_recompiles_a_kernel(tmp_path, use, definition):
     header = "from skillexp.compiled import hot\n"
-    (package / "caller.py").write_text(header + "from skillexp.callee import f\n@hot\ndef g(): return f()")
-    command = [sys.executable, "-B", "-c", "from skillexp.caller import g; print(g())"]
+    (tmp_path / "caller.py").write_text(f"{header}from other import f\n@hot\ndef g(): return {use}")
+    command = [sys.executable, "-B", "-c", "from caller import g; print(g())"]
     for value in "12":
-        (package / "callee.py").write_text(f"{header}@hot\ndef f(): return {value}")
-        assert (
-            subprocess.check_output(command, env=os.environ | {"PYTHONPATH": "."}, text=True).strip() == value
-        )
+        (tmp_path / "other.py").write_text(header + definition.format(value))
+        assert subprocess.check_output(command, text=True).strip() == value
 
 
 def test_the_same_code_gives_the_same_result_without_the_compiler():

@@ -1,27 +1,28 @@
 """What a run gives back."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.agent.policy import greedy_moves
 from skillexp.discovery.kinds import Discovery, Hierarchy
+from skillexp.experiment.policy import greedy_actions
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
-from skillexp.scores import trial_regret
+from skillexp.scores import standard_error, trial_regret
 from skillexp.settings import Evaluation, Training
 from skillexp.skills.table import SkillTable
 
 
 class LevelSummary(NamedTuple):
-    """One level's skills, averaged over the trials that have that level. Level 0 is the actions."""
+    """One level's skills. Level 0 is the actions."""
 
     level: int
-    skills: float
+    skills: float  # a mean over all trials, of which one that lacks the level has 0
     duration: float  # expected steps, as a mean over every skill and state where it can start
     success: float  # chance of ending at its target, likewise
-    usage: float  # share of the agent's top-level choices in training, over all trials
+    usage: float  # share of the agent's top-level choices in training, as a mean over all trials
+    trials: float  # the share of trials that have this level
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Trial:
     found: Discovery
     skills: SkillTable
     values: np.ndarray  # the Q-value of each entry of `skills`
+    agent: Any = None  # a user's own agent, as training left it
 
     @property
     def hierarchy(self) -> Hierarchy | None:
@@ -41,11 +43,10 @@ class Trial:
     @property
     def policy(self) -> dict[str, str]:
         """By name, the action that the greedy choice in each state begins with."""
-        domain, moves = self.domain, greedy_moves(self.skills, self.values)
-        actions = domain.dynamics.action[moves]
+        domain, actions = self.domain, greedy_actions(self.skills, self.values)
         return {
             domain.state_names[s]: domain.action_names[actions[s]]
-            for s in np.flatnonzero(moves >= 0).tolist()
+            for s in np.flatnonzero(actions >= 0).tolist()
         }
 
 
@@ -56,10 +57,16 @@ class Result:
     domain: Domain = field(repr=False)
     task: str
     seed: int
-    training: Training  # these two with the domain's defaults filled in
+    agent: Any  # this and the next four are the settings, with the domain's defaults filled in
+    model: Any
+    change: Any
+    training: Training
     evaluation: Evaluation
     steps: np.ndarray  # [evaluations]: training steps before each
     eval_return: np.ndarray  # [trials, evaluations]
+    eval_optimal: np.ndarray  # [trials, evaluations]: the highest expected result at that time
+    eval_regret: np.ndarray  # [trials, evaluations]
+    eval_success: np.ndarray | None  # [trials, evaluations]: the share of runs that reached a goal
     train_steps: np.ndarray  # [epochs]
     train_return: np.ndarray  # [trials, epochs]: total reward in each epoch
     optimal_return: np.ndarray
@@ -82,4 +89,45 @@ class Result:
 
     @property
     def regret(self) -> float:
-        return float(trial_regret(self.eval_return, self.optimal_return, self.worst_return).mean())
+        return float(trial_regret(self.eval_regret).mean())
+
+    @property
+    def mean_success(self) -> float | None:
+        """None where the domain has no goal to reach."""
+        return None if self.eval_success is None else float(self.eval_success.mean())
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What a stored run's curves.npz holds."""
+        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        if self.domain.layout is not None and self.task != "default":
+            arrays |= {"positions": self.domain.layout.positions, "cells": np.array(self.domain.layout.cells)}
+        return arrays
+
+    def metrics(self) -> dict[str, float]:
+        """The single numbers that a stored run holds, by their names in MLflow."""
+        metrics = {
+            "mean_return": self.mean_return,
+            "final_return": self.final_return,
+            "optimal_return": self.optimal_return.mean(),
+            "regret": self.regret,
+            "mean_success": self.mean_success,
+            "states": self.domain.states,
+            "skill_steps": self.skill_steps.mean(),
+            "unconverged_skills": self.unconverged_skills.sum(),
+        }
+        metrics |= {f"seconds/{stage}": seconds for stage, seconds in self.seconds.items()}
+        for level in self.levels:
+            metrics |= {f"level_{level.level}/{name}": getattr(level, name) for name in level._fields[1:]}
+        return {name: float(value) for name, value in metrics.items() if value is not None}
+
+    def curves(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """The training steps and the mean over trials of each curve, by its name in MLflow."""
+        curves = {
+            "eval/return": (self.steps, self.eval_return.mean(axis=0)),
+            "train/return": (self.train_steps, self.train_return.mean(axis=0)),
+        }
+        if len(self.eval_return) > 1:
+            curves["eval/return_se"] = self.steps, standard_error(self.eval_return)
+        if self.eval_success is not None:
+            curves["eval/success"] = self.steps, self.eval_success.mean(axis=0)
+        return curves

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from skillexp import discovery
-from skillexp.agent.learner import Course
+from skillexp.discovery.calling import Method
+from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
+from skillexp.experiment.defaults import resolve
 from skillexp.experiment.result import LevelSummary, Result
-from skillexp.experiment.schedule import resolve
 from skillexp.experiment.threads import usable_cores
-from skillexp.experiment.trials import Cache, Method, Outcome, Runner
+from skillexp.experiment.trials import Cache, Runner, TrialRecord
 from skillexp.mdp.domain import Domain
 from skillexp.settings import Agent, Evaluation, Skills, Training, Trials
 from skillexp.skills.build import LevelFacts
@@ -24,7 +25,9 @@ def run(
     method: Method | str,
     *,
     skills: Skills = Skills(),
-    agent: Agent = Agent(),
+    agent: Any = Agent(),
+    model: Any = None,
+    change: Any = None,
     training: Training = Training(),
     evaluation: Evaluation = Evaluation(),
     task: str = Trials.task,
@@ -44,36 +47,50 @@ def run(
         raise InputError(
             f"The domain must be a Domain, such as skillexp.domains.four_rooms(), not {domain!r:.60}."
         )
-    for section, kind in ((skills, Skills), (agent, Agent), (training, Training), (evaluation, Evaluation)):
-        if not isinstance(section, kind):
-            raise InputError(
-                f"{kind.__name__.lower()} must be skillexp.{kind.__name__}(…), not {section!r:.60}."
-            )
-    training, evaluation = resolve(domain, training, evaluation)
-    course = _course(training, evaluation)
-    if trials * course.epochs > MOST_POINTS:
+    settings = resolve(
+        domain,
+        agent=agent,
+        model=model,
+        change=change,
+        training=training,
+        evaluation=evaluation,
+        task=task,
+        skills=skills,
+    )
+    protocol = _protocol(settings.training, settings.evaluation)
+    if trials * protocol.epochs > MOST_POINTS:
         raise InputError(f"The curves would pass {MOST_POINTS:,} points. Lower trials or training.epochs.")
 
-    runner = Runner(domain, _method_function(method), skills, agent, course, seed, cache or _no_cache)
-    outcomes = runner.run(task, trials, threads or usable_cores())
-    train_steps = course.epoch_steps * np.arange(1, course.epochs + 1)
+    runner = Runner(
+        domain, _method_function(method), skills, settings.agent, protocol, seed, cache or _no_cache
+    )
+    records = runner.run(task, trials, threads or usable_cores())
+    train_steps = protocol.epoch_steps * np.arange(1, protocol.epochs + 1)
+    bounds, returns = (
+        [each.task.bounds for each in records],
+        np.array([each.curves.eval_return for each in records]),
+    )
+    optimal = np.array([each.optimal for each in bounds])
+    has_goals = any(each.has_goals for each in bounds)
     return Result(
         domain,
         task,
         seed,
-        training,
-        evaluation,
-        steps=train_steps[course.every - 1 :: course.every],
-        eval_return=np.array([each.curves.eval_return for each in outcomes]),
+        *settings,
+        steps=train_steps[protocol.every - 1 :: protocol.every],
+        eval_return=returns,
+        eval_optimal=np.repeat(optimal[:, None], returns.shape[1], axis=1),
+        eval_regret=np.array([each.regret(row) for each, row in zip(bounds, returns, strict=True)]),
+        eval_success=np.array([each.curves.eval_success for each in records]) if has_goals else None,
         train_steps=train_steps,
-        train_return=np.array([each.curves.train_return for each in outcomes]),
-        optimal_return=np.array([each.challenge.optimal for each in outcomes]),
-        worst_return=np.array([each.challenge.worst for each in outcomes]),
-        goal=np.array([each.challenge.goal for each in outcomes]),
-        goal_cluster_size=np.array([each.goal_cluster_size for each in outcomes]),
-        skill_steps=np.array([sum(f.learning_steps for f in each.levels) for each in outcomes], float),
-        unconverged_skills=np.array([sum(f.unconverged for f in each.levels) for each in outcomes]),
-        levels=_summarize_levels(outcomes, len(domain.action_names)),
+        train_return=np.array([each.curves.train_return for each in records]),
+        optimal_return=optimal,
+        worst_return=np.array([each.worst for each in bounds]),
+        goal=np.array([each.task.goal for each in records]),
+        goal_cluster_size=np.array([each.goal_cluster_size for each in records]),
+        skill_steps=np.array([sum(f.learning_steps for f in each.levels) for each in records], float),
+        unconverged_skills=np.array([sum(f.unconverged for f in each.levels) for each in records]),
+        levels=_summarize_levels(records, len(domain.action_names)),
         seconds=runner.seconds,
         first=runner.first,
     )
@@ -98,26 +115,26 @@ def _method_function(method: Method | str) -> Method:
     return getattr(discovery, method)
 
 
-def _course(training: Training, evaluation: Evaluation) -> Course:
-    sizes: Any = training.epochs, training.epoch_steps, evaluation.every, evaluation.steps, evaluation.runs
-    return Course._make([*map(int, sizes), evaluation.mode == "steps"])
+def _protocol(training: Training, evaluation: Evaluation) -> Protocol:
+    sizes: Any = training.epochs, training.epoch_steps, training.time_limit
+    sizes += evaluation.every, evaluation.steps, evaluation.runs
+    return Protocol._make([*map(int, sizes), evaluation.mode == "steps"])
 
 
 def _no_cache(stage: str, trial: int, compute: Callable[[], Any]) -> Any:
     return compute()
 
 
-def _summarize_levels(outcomes: list[Outcome], actions: int) -> list[LevelSummary]:
+def _summarize_levels(records: list[TrialRecord], actions: int) -> list[LevelSummary]:
     rows: dict[int, list[tuple[float, ...]]] = {}
-    for outcome in outcomes:
-        uses = outcome.uses.tolist()
-        for facts in [LevelFacts(0, actions, 1.0, 1.0), *outcome.levels]:
+    for each in records:
+        uses = each.uses.tolist()
+        for facts in [LevelFacts(0, actions, 1.0, 1.0), *each.levels]:
             share = uses[facts.level] / sum(uses)
             rows.setdefault(facts.level, []).append((facts.skills, facts.duration, facts.success, share))
     summaries = []
     for level in sorted(rows):
         skills, duration, success, share = np.mean(rows[level], axis=0).tolist()
-        summaries.append(
-            LevelSummary(level, skills, duration, success, share * len(rows[level]) / len(outcomes))
-        )
+        present = len(rows[level]) / len(records)
+        summaries.append(LevelSummary(level, skills * present, duration, success, share * present, present))
     return summaries

@@ -5,50 +5,51 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agent.learner import Course
+from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
 from skillexp.experiment.seeds import Purpose, rng_for
 from skillexp.experiment.threads import in_threads
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.returns import extreme_returns
-from skillexp.mdp.task import Task, make_mdp
+from skillexp.mdp.returns import Bounds, exceeds, return_bounds
+from skillexp.mdp.task import Task, arrivals, make_mdp
+from skillexp.mdp.traits import delivery_goals
 from skillexp.progress import progress_bar
 
 ATTEMPTS = 20
 
 
-class Challenge(NamedTuple):
+class ScoredTask(NamedTuple):
     task: Task
-    optimal: float
-    worst: float
+    bounds: Bounds
 
     @property
     def goal(self) -> int:
         return int(self.task.goals[0]) if len(self.task.goals) == 1 else -1
 
 
-def challenges(
-    domain: Domain, kind: str, course: Course, seed: int, trials: int, threads: int, stop: Event
-) -> list[Challenge]:
+def scored_tasks(
+    domain: Domain, kind: str, protocol: Protocol, seed: int, trials: int, threads: int, stop: Event
+) -> list[ScoredTask]:
     """One for each trial. They do not depend on the method, so every method meets the same."""
     draw = (lambda turn, rng: domain.task) if kind == "default" else getattr(TaskDrawer(domain), kind)
 
-    def one(trial: int) -> Challenge:
+    def one(trial: int) -> ScoredTask:
         rng = rng_for(seed, trial, Purpose.TASK)
         # A drawn task may leave no choice, as on a one-way path. Then other starts and goals are tried.
         for attempt in range(1 if kind == "default" else ATTEMPTS**2):
             task = draw(trial + attempt // ATTEMPTS, rng)
-            optimal, worst = extreme_returns(
-                make_mdp(domain.dynamics, task), course.evaluation_steps, course.restart
+            bounds = return_bounds(
+                make_mdp(domain.dynamics, task), protocol.evaluation_steps, protocol.restart
             )
-            if optimal - worst > 1e-12 * max(abs(optimal), abs(worst)):
+            if not bounds.has_goals:
+                _check_goal_in_reach(domain, task, protocol.evaluation_steps)
+            if exceeds(bounds.optimal, bounds.worst):
                 bar.update()
-                return Challenge(task, optimal, worst)
-            _check_goal_in_reach(domain, task, course.evaluation_steps)
+                return ScoredTask(task, bounds)
         raise InputError(
-            f"Every policy scores {optimal:.6g} in an evaluation of {course.evaluation_steps} steps, "
-            "so there is nothing to measure. Raise evaluation.steps, or give the agent a real choice."
+            f"Every policy scores {bounds.optimal:.6g} in an evaluation of {protocol.evaluation_steps} "
+            "steps, so there is nothing to measure. Raise evaluation.steps, or give the agent a real choice."
         )
 
     with progress_bar("tasks", trials, "tasks") as bar:
@@ -58,7 +59,8 @@ def challenges(
 
 
 def _check_goal_in_reach(domain: Domain, task: Task, steps: int) -> None:
-    distance = Distances(domain.dynamics).from_states(task.starts)[task.goals].min(initial=np.inf)
+    goals = domain.dynamics.next_state[arrivals(domain.dynamics, task)]
+    distance = Distances(domain.dynamics).from_states(task.starts)[goals].min(initial=np.inf)
     if steps < distance < np.inf:
         raise InputError(
             f"No policy can score in an evaluation of {steps} steps. "
@@ -67,7 +69,10 @@ def _check_goal_in_reach(domain: Domain, task: Task, steps: int) -> None:
 
 
 class TaskDrawer:
-    """Drawn tasks pay the step cost and the goal's reward, whatever the domain's own rewards."""
+    """Drawn tasks pay the step cost and the goal's reward, whatever the domain's own rewards.
+
+    Where the start decides the goal, as in Taxi, a drawn task is one of its own starts with that goal.
+    """
 
     def __init__(self, domain: Domain) -> None:
         dynamics, self._step_cost = domain.dynamics, domain.task.step_cost
@@ -81,14 +86,23 @@ class TaskDrawer:
             np.unique(dynamics.next_state[moved]),
         )
         self._distances = Distances(dynamics)
+        self._deliveries = {
+            int(goal): domain.task.starts[np.isfinite(self._distances.to_state(goal)[domain.task.starts])]
+            for goal in delivery_goals(domain)
+        }
 
     def random(self, turn: int, rng: np.random.Generator) -> Task:
         """A uniform start, then a uniform goal among the states at least the median distance from it."""
+        if self._deliveries:
+            return self.each_goal(int(rng.integers(len(self._deliveries))), rng)
         start = rng.choice(self._starts)
         return self._task(start, _far_state(self._distances.from_states(start), rng))
 
     def each_goal(self, turn: int, rng: np.random.Generator) -> Task:
         """Each possible goal in turn, from a uniform start at least the median distance from it."""
+        if self._deliveries:
+            goal = list(self._deliveries)[turn % len(self._deliveries)]
+            return self._task(rng.choice(self._deliveries[goal]), goal)
         goal = self._goals[turn % len(self._goals)]
         return self._task(_far_state(self._distances.to_state(goal), rng), goal)
 

@@ -1,8 +1,8 @@
-"""Grouping items by a key in linear time."""
+"""Grouping items by a key in linear time, and finding one in its group."""
 
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, index
 from skillexp.mdp.dynamics import offsets
 
 
@@ -18,3 +18,17 @@ def _fill(keys: np.ndarray, free: np.ndarray, items: np.ndarray) -> None:
     for item in range(len(keys)):
         items[free[keys[item]]] = item
         free[keys[item]] += 1
+
+
+@hot
+def find_sorted(keys: np.ndarray, first: int, stop: int, key: int) -> int:
+    """The place of `key` in keys[first:stop], which rise and are not empty; some place there if it is absent.
+
+    Unlike `np.searchsorted`, this binary search has no branch that the processor could mispredict.
+    """
+    width = stop - first
+    while width > 1:
+        half = width >> 1
+        first += half * (keys[index(first + half)] <= key)
+        width -= half
+    return index(first)

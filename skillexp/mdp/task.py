@@ -26,26 +26,49 @@ class MDP(NamedTuple):
     """Dynamics with a task's starts, rewards and endings. The shared fields are those of `Dynamics`."""
 
     first_move: np.ndarray
+    action: np.ndarray
     first_outcome: np.ndarray
     next_state: np.ndarray
     probability: np.ndarray
     ends: np.ndarray
+    arrives: np.ndarray  # bool [outcomes]: it ends the episode, and counts as a success
     reward: np.ndarray
     starts: np.ndarray
     start_bounds: np.ndarray  # [starts + 1]: the starts' probabilities, added up from 0 to 1
+    actions_in_order: bool  # every state's actions are 0, 1, 2 and so on without gaps
 
 
 def make_mdp(dynamics: Dynamics, task: Task) -> MDP:
-    is_goal = np.zeros(dynamics.states, np.bool_)
-    is_goal[task.goals] = True
-    scores = is_goal[dynamics.next_state]
+    arrives, last_moves = arrivals(dynamics, task), dynamics.first_move[1:] - 1
+    counts = np.diff(dynamics.first_move)
+    step_reward = -task.step_cost if task.reward is None else task.reward
     return MDP(
         dynamics.first_move,
+        dynamics.action,
         dynamics.first_outcome,
         dynamics.next_state,
         dynamics.probability,
-        dynamics.ends | scores,
-        GOAL_REWARD * scores + (-task.step_cost if task.reward is None else task.reward),
+        dynamics.ends | arrives,
+        arrives,
+        (GOAL_REWARD if len(task.goals) else 0.0) * arrives + step_reward,
         task.starts,
         np.concatenate([[0], np.cumsum(task.start_probability[:-1]), [1]]),
+        bool(((dynamics.action[last_moves] == counts - 1) | (counts == 0)).all()),
     )
+
+
+def arrivals(dynamics: Dynamics, task: Task) -> np.ndarray:
+    """Whether each outcome reaches a goal.
+
+    A task with rewards of its own may name no goals. Then every ending that pays more than 0 is one. If none
+    does, the goals are the states of the endings that cost least.
+    """
+    is_goal = np.zeros(dynamics.states, np.bool_)
+    if len(task.goals) or task.reward is None:
+        is_goal[task.goals] = True
+        return is_goal[dynamics.next_state]
+    best = task.reward.max(where=dynamics.ends, initial=-np.inf)
+    if best > 0:
+        return dynamics.ends & (task.reward > 0)
+    is_goal[dynamics.next_state[dynamics.ends & (task.reward == best)]] = True
+    return dynamics.ends & is_goal[dynamics.next_state]

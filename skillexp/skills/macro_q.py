@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import below, hot, kernel, new_stream, uniform
+from skillexp.compiled import draw_index, hot, kernel, new_stream, uniform
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.sampling import draw
 from skillexp.progress import progress_bar
@@ -56,12 +56,12 @@ def _best_value(problem: Problem, values: np.ndarray, pair: int) -> float:
 def _choose(problem: Problem, values: np.ndarray, pair: int, stream: np.ndarray) -> int:
     first, stop = problem.first_candidate[pair], problem.first_candidate[pair + 1]
     if uniform(stream) < EPSILON:
-        return first + below(stream, stop - first)
+        return first + draw_index(stream, stop - first)
     best, chosen, ties = _best_value(problem, values, pair), first, 0
     for candidate in range(first, stop):
         if values[candidate] == best:
             ties += 1
-            if ties == 1 or below(stream, ties) == 0:
+            if ties == 1 or draw_index(stream, ties) == 0:
                 chosen = candidate
     return chosen
 

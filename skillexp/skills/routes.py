@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import below as draw_below
-from skillexp.compiled import index, kernel, new_stream, record
+from skillexp.compiled import draw_index, index, kernel, new_stream, record
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.grouping import group_by
 from skillexp.skills.model import BATCH, Choices, Policies
@@ -121,7 +120,7 @@ def _search(aims: SkillTargets, arrivals: _Arrivals, policies: Policies, stream:
                     heapq.heappush(queue, (through, np.int32(earlier)))
                 else:
                     known.ties += 1
-                    if draw_below(stream, known.ties) == 0:
+                    if draw_index(stream, known.ties) == 0:
                         known.choice = choice
         policies.first_pair[skill + 1] = pairs
     return pairs

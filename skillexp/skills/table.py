@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, index
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import Dynamics, offsets
+from skillexp.mdp.grouping import find_sorted
 from skillexp.skills.model import Policies
 
 # An entry's role. Only VALUED entries have a Q-value.
@@ -25,9 +26,12 @@ class SkillTable(NamedTuple):
     level: np.ndarray  # int32 [skills]
     source: np.ndarray  # int32 [skills]: the cluster where it runs, or −1
     target: np.ndarray  # int32 [skills]: the cluster or subgoal that it goes to, or −1
+    time_limit: (
+        np.ndarray
+    )  # int32 [skills]: the steps after which it calls nothing more; empty if none has one
     first_entry: np.ndarray  # int32 [states + 1]
     skill: np.ndarray  # int32 [entries]
-    call: np.ndarray  # int32 [entries]: the entry that it chooses; for an action, ~move
+    call: np.ndarray  # int32 [entries]: the entry that it chooses; for an action, ~action
     role: np.ndarray  # int8 [entries]
     # These two are distances to a later entry, or 0 for none: uint16 [entries], unless a state has more.
     first_caller: np.ndarray  # to a VALUED entry that chooses this one
@@ -59,6 +63,7 @@ def assemble(dynamics: Dynamics, actions: int, layers: Sequence[Layer]) -> Skill
         per_skill(0, [np.full(len(layer.target), layer.level) for layer in layers]),
         per_skill(-1, [layer.source for layer in layers]),
         per_skill(-1, [layer.target for layer in layers]),
+        np.empty(0, np.int32),
         first_entry,
         *(np.zeros(entries, dtype) for dtype in (np.int32, np.int32, np.int8, narrow, narrow)),
     )
@@ -70,7 +75,7 @@ def assemble(dynamics: Dynamics, actions: int, layers: Sequence[Layer]) -> Skill
 def _fill(table: SkillTable, dynamics: Dynamics, layers: Sequence[Layer], first_skill: int) -> None:
     shift = (table.first_entry - dynamics.first_move)[dynamics.move_state()]
     below = moves = shift + np.arange(len(shift), dtype=np.int32)
-    table.skill[moves], table.call[moves] = dynamics.action, ~np.arange(len(moves))
+    table.skill[moves], table.call[moves] = dynamics.action, ~dynamics.action
     free = table.first_entry[:-1] + np.diff(dynamics.first_move)
     for layer in layers:
         below, called = np.empty(len(layer.policies.state), np.int32), moves if layer.on_actions else below
@@ -110,22 +115,19 @@ def _link_callers(table: SkillTable) -> None:
 @hot
 def find_entry(table: SkillTable, state: int, skill: int) -> int:
     """The skill's entry in a state, or −1."""
-    entry, width = table.first_entry[state], table.first_entry[state + 1] - table.first_entry[state]
-    if width == 0:
+    first, stop = table.first_entry[state], table.first_entry[state + 1]
+    if first == stop:
         return -1
-    while width > 1:
-        half = width >> 1
-        entry += half * (table.skill[entry + half] <= skill)
-        width -= half
+    entry = find_sorted(table.skill, index(first), index(stop), skill)
     return entry if table.skill[entry] == skill else -1
 
 
-def moves_of(table: SkillTable, entries: np.ndarray) -> np.ndarray:
-    """The move that each entry comes down to."""
-    calls = table.call[entries]
-    while (deeper := calls >= 0).any():
-        calls[deeper] = table.call[calls[deeper]]
-    return ~calls
+def action_entries(table: SkillTable, entries: np.ndarray) -> np.ndarray:
+    """The entry of the action that each entry comes down to."""
+    entries = entries.astype(np.int32)
+    while (deeper := table.call[entries] >= 0).any():
+        entries[deeper] = table.call[entries[deeper]]
+    return entries
 
 
 def first_moves(table: SkillTable, skill: int) -> tuple[np.ndarray, np.ndarray]:
@@ -133,4 +135,5 @@ def first_moves(table: SkillTable, skill: int) -> tuple[np.ndarray, np.ndarray]:
     if not 0 <= skill < len(table.level):
         raise InputError(f"There is no skill {skill}. Choose one from 0 to {len(table.level) - 1}.")
     entries = np.flatnonzero(table.skill == skill)
-    return np.searchsorted(table.first_entry, entries, side="right") - 1, moves_of(table, entries)
+    moves = np.searchsorted(np.flatnonzero(table.call < 0), action_entries(table, entries))
+    return np.searchsorted(table.first_entry, entries, side="right") - 1, moves

@@ -3,13 +3,17 @@ import pytest
 
 from skillexp import domains
 from skillexp.mdp.dynamics import owners
-from skillexp.mdp.returns import extreme_returns
+from skillexp.mdp.returns import return_bounds
 from skillexp.mdp.task import make_mdp
 from tests.random_domains import domain_of, random_domain
 
 
+def bounds(domain, steps, restart=False):
+    return return_bounds(make_mdp(domain.dynamics, domain.task), steps, restart)
+
+
 def extremes(domain, steps, restart):
-    return extreme_returns(make_mdp(domain.dynamics, domain.task), steps, restart)
+    return bounds(domain, steps, restart)[:2]
 
 
 def induct(domain, steps, restart, pick):

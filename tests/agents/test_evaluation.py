@@ -1,14 +1,12 @@
-import numpy as np
 import pytest
 
 from skillexp import domains, run
-from skillexp.agent.evaluation import evaluate, new_exam
-from skillexp.agent.policy import play
-from skillexp.compiled import new_stream
+from skillexp.agents.q_table import rank_all
+from skillexp.experiment.policy import play
 from skillexp.mdp.task import make_mdp
 from skillexp.settings import Agent
-from tests.agent.helpers import learner_for
-from tests.random_domains import corridor, random_domain, with_skills
+from tests.agents.helpers import learner_for
+from tests.random_domains import corridor, move_of, random_domain, with_skills
 
 
 def exact_return(domain, table, values, steps, restart):
@@ -29,7 +27,8 @@ def exact_return(domain, table, values, steps, restart):
                 stack = running
                 while table.call[entry] >= 0:
                     stack, entry = (*stack, table.skill[entry]), table.call[entry]
-                for outcome in range(*mdp.first_outcome[~table.call[entry] :][:2]):
+                move = move_of(domain.dynamics, state, ~table.call[entry])
+                for outcome in range(*mdp.first_outcome[move:][:2]):
                     weight = chance / len(options) * mdp.probability[outcome]
                     total += weight * mdp.reward[outcome]
                     for key, p in (
@@ -47,9 +46,14 @@ def test_evaluation_matches_the_greedy_policys_exact_return(seed, restart):
     table = with_skills(domain, seed)[1].table
     learner = learner_for(domain, table, Agent(epsilon=0.3), seed)
     learner.advance(20 * 4 ** (seed % 4))
-    exam = new_exam(table, 37, 100, restart, new_stream(np.random.default_rng(0)))
-    samples = np.array([evaluate(learner.mdp, table, learner.mind, exam) for _ in range(200)])
-    exact = exact_return(domain, table, learner.mind.values, 37, restart)
+    protocol = {"evaluation_steps": 37, "evaluation_runs": 100, "restart": restart}
+    # An agent that no longer learns is evaluated after each of 200 steps.
+    values = learner.agent.q.values
+    frozen = learner_for(domain, table, Agent(alpha=1e-300), epochs=200, epoch_steps=1, **protocol)
+    frozen.agent.q.values[:] = values + 1000
+    rank_all(table, frozen.agent.q)
+    frozen.advance(200)
+    samples, exact = frozen.curves.eval_return, exact_return(domain, table, values + 1000, 37, restart)
     assert samples.mean() == pytest.approx(exact, abs=1e-9 + 4.5 * samples.std() / len(samples) ** 0.5)
 
 

@@ -3,13 +3,13 @@ import pytest
 
 from benchmarks.reference import reference_agent
 from skillexp import domains
-from skillexp.agent.choosing import rank_all
+from skillexp.agents.q_table import rank_all
 from skillexp.discovery import Rewards, Subgoals, eigenoptions, graphwave
 from skillexp.mdp.dynamics import owners
 from skillexp.settings import Agent, Clustering, Skills
 from skillexp.skills.build import build_skills
 from skillexp.skills.table import VALUED
-from tests.agent.helpers import learner_for
+from tests.agents.helpers import as_in_the_paper, learner_for
 from tests.random_domains import corridor, domain_of, with_skills
 
 
@@ -26,15 +26,15 @@ def three_levels(domain, counts):
 def assert_same_as_simpleoptions(domain, table, agent, steps=3000):
     """Record our top-level choices and where each step led, and replay them there."""
     learner, tops, states = learner_for(domain, table, agent), [], []
-    at = learner.walk.position[0]
+    at = learner.agent.status[0]
     while learner.steps < steps or at["depth"]:  # It would end a running skill at its last step.
         choosing = at["depth"] == 0
         learner.advance(1)
         tops += [table.skill[at["chosen"]]] * int(choosing)
-        states.append(int(at["state"]))
+        states.append(int(learner.progress["observation"][0]))
     assert states.count(-1) > 3, "episodes must end for the test to mean much"
 
-    theirs, options = reference_agent(domain, table, agent)
+    theirs, options = reference_agent(domain, table, as_in_the_paper(agent))
     env, next_top, next_state = theirs.env, iter(tops).__next__, iter(states).__next__
 
     def step(action):
@@ -50,7 +50,7 @@ def assert_same_as_simpleoptions(domain, table, agent, steps=3000):
     keys = zip(owners(table.first_entry)[valued].tolist(), table.skill[valued], strict=True)
     expected = [theirs.q_table[state, hash(options[skill])] for state, skill in keys]
     assert len(set(expected)) > 50
-    np.testing.assert_allclose(learner.mind.values[valued], expected, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(learner.agent.q.values[valued], expected, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("n_step", [False, True])
@@ -75,7 +75,7 @@ def test_two_episodes_by_hand():
     learner = learner_for(domain, table_of(domain, None), Agent(alpha=0.5, gamma=0.9))
     learner.advance(4)
     first = [-0.0005, 0.4995]
-    assert learner.mind.values == pytest.approx(
+    assert learner.agent.q.values == pytest.approx(
         [(first[0] - 0.001 + 0.9 * first[1]) / 2, (first[1] + 0.999) / 2]
     )
     assert learner.curves.train_return[0] == pytest.approx(1.996)
@@ -89,7 +89,7 @@ def test_results_do_not_depend_on_how_steps_are_divided(n_step):
     whole.advance(10**9)
     while pieces.steps_left:
         pieces.advance(37)
-    assert np.array_equal(whole.mind.values, pieces.mind.values)
+    assert np.array_equal(whole.agent.q.values, pieces.agent.q.values)
     assert np.array_equal(whole.curves, pieces.curves)
 
 
@@ -97,23 +97,23 @@ def test_n_step_updates_reach_the_start_of_a_very_long_skill():
     domain = corridor(700)
     table = table_of(domain, Subgoals([699], starts=[range(699)]))
     learner = learner_for(domain, table, Agent(alpha=1, n_step=True), epochs=1, epoch_steps=1000)
-    learner.mind.values[2] = 0.1  # so that the skill is chosen first
-    rank_all(table, learner.mind)
+    learner.agent.q.values[2] = 0.1  # so that the skill is chosen first
+    rank_all(table, learner.agent.q)
     learner.advance(699)
-    assert learner.mind.values[table.skill == 2] == pytest.approx(1 - 0.001 * np.arange(699, 0, -1))
+    assert learner.agent.q.values[table.skill == 2] == pytest.approx(1 - 0.001 * np.arange(699, 0, -1))
 
 
 def test_skills_are_chosen_only_where_and_how_they_may_be():
     domain, uphill = corridor(6), Rewards([lambda state, ahead: ahead - state], exploration_only=True)
     greedy = learner_for(domain, table_of(domain, uphill), Agent(epsilon=0))
     greedy.advance(2000)
-    assert greedy.walk.uses.tolist() == [2000, 0]
+    assert greedy.agent.uses.tolist() == [2000, 0]
 
     table = table_of(domain, Subgoals([4], starts=[[1]]))
     learner, begun = learner_for(domain, table, Agent(epsilon=1)), set()
     for _ in range(500):
         learner.advance(1)
-        entry = learner.walk.position[0]["chosen"]
+        entry = learner.agent.status[0]["chosen"]
         begun |= {owners(table.first_entry)[entry]} if table.skill[entry] == 2 else set()
     assert begun == {1}
 
@@ -132,8 +132,8 @@ def test_a_state_may_have_more_entries_than_16_bits_count():
     actions = 2**16 + 5
     domain = domain_of([(0, action, 1 + (action == actions - 1)) for action in range(actions)], goals=[2])
     learner = learner_for(domain, table_of(domain, Subgoals([2])), Agent(epsilon=0))
-    learner.mind.values[actions - 1] = 0.1
-    rank_all(learner.table, learner.mind)
+    learner.agent.q.values[actions - 1] = 0.1
+    rank_all(learner.agent.table, learner.agent.q)
     learner.advance(100)
     assert learner.curves.eval_return[0] == pytest.approx(99.9)
-    assert learner.mind.values[actions] == pytest.approx(0.999)
+    assert learner.agent.q.values[actions] == pytest.approx(0.999)

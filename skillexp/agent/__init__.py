@@ -1,1 +1,0 @@
-"""The compiled learner and its evaluation."""

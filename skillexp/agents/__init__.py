@@ -1,0 +1,1 @@
+"""Agents: what chooses actions and learns from them."""

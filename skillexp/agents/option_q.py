@@ -1,0 +1,114 @@
+"""Q-learning over actions and skills: ε-greedy at the top, and call and return below it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table
+from skillexp.agents.updates import Jump, Rates, update
+from skillexp.compiled import hot, index, record
+from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
+from skillexp.engine.interfaces import Step
+from skillexp.engine.rollouts import Rollouts
+from skillexp.skills.table import SkillTable, find_entry
+
+# How many skills are running, the steps since the top-level choice, that choice, and the last action's entry.
+_STATUS = record(depth="i8", time="i8", chosen="i8", action="i8")
+# One step of the running top-level choice, kept for n-step updates, with the discounted reward from there on.
+_TRAIL_STEP = record(state="i8", reward="f8", to_come="f8")
+
+
+class OptionQ(NamedTuple):
+    table: SkillTable
+    stack: CallStack
+    q: QTable
+    rates: Rates
+    status: np.ndarray  # _STATUS [1]
+    trail: np.ndarray  # _TRAIL_STEP
+    choices: np.ndarray  # float32 [states]: top-level choices made in each; empty unless ε decays
+    uses: np.ndarray  # int64 [levels + 1]
+    stream: np.ndarray
+
+    @hot
+    def act(self, state: int) -> int:
+        table, status = self.table, self.status[0]
+        if status.depth == 0:
+            epsilon = self.rates.epsilon
+            if len(self.choices):
+                epsilon /= 1 + self.rates.epsilon_decay * self.choices[state]
+                self.choices[state] += 1
+            entry = status.chosen = epsilon_greedy(table, self.q, state, epsilon, self.stream)
+            self.uses[index(table.level[index(table.skill[entry])])] += 1
+        else:
+            entry = called_entry(table, self.stack, status.depth)
+        entry, status.depth = descend(table, self.stack, status.depth, entry, state, status.time)
+        status.action = entry
+        return index(~table.call[entry])
+
+    @hot
+    def observe(self, step: Step) -> None:
+        """The action ends, and then each skill that ends with it, innermost first.
+
+        A truncated episode ends every skill, but unlike termination it leaves a value to bootstrap from.
+        """
+        table, status, rates = self.table, self.status[0], self.rates
+        depth, began, time = status.depth, status.time, status.time + 1
+        if rates.n_step:
+            self.trail[began].state, self.trail[began].reward = step.state, step.reward
+        state, entry, reward, discount = step.state, status.action, step.reward, rates.gamma
+        while True:
+            caller = table.skill[index(self.stack.frames[index(depth - 1)].now)] if depth else -1
+            jump = Jump(index(state), index(entry), reward, discount, step.next_state, step.terminated)
+            update(table, self.stack, self.q, jump, caller, rates)
+            if rates.n_step and time > began + 1 and self.q.values[entry] > -np.inf:
+                _update_along_trail(self, jump, caller, began, time)
+            if depth == 0:
+                time = 0
+                break
+            frame = self.stack.frames[index(depth - 1)]
+            frame.reward += frame.discount * reward
+            frame.discount *= discount
+            over = step.terminated or step.truncated
+            if not over and goes_on(table, self.stack, depth, step.next_state, time):
+                break
+            state, entry, began, depth = frame.state, frame.entry, frame.began, depth - 1
+            reward, discount = frame.reward, frame.discount
+        status.depth, status.time = depth, time
+
+    @hot
+    def choose_greedily(self, state: int, rollouts: Rollouts, steps_left: int, stream: np.ndarray) -> int:
+        return greedy_for_evaluation(self.q, state, rollouts, steps_left, stream)
+
+    @hot
+    def is_full(self) -> bool:
+        return self.rates.n_step and self.status[0].time == len(self.trail)
+
+    def grown(self) -> "OptionQ":
+        return self._replace(trail=np.tile(self.trail, 2))
+
+    def final_values(self) -> np.ndarray:
+        return self.q.values
+
+
+def new_option_q(table: SkillTable, rates: Rates, initial_value: float, stream: np.ndarray) -> OptionQ:
+    stack, q = new_stack(table), new_q_table(table, initial_value, rates.alpha_decay > 0)
+    status, trail = np.zeros(1, _STATUS), np.zeros(256, _TRAIL_STEP)
+    choices = np.zeros(len(q.top) * (rates.epsilon_decay > 0), np.float32)
+    return OptionQ(
+        table, stack, q, rates, status, trail, choices, np.zeros(len(stack.frames), np.int64), stream
+    )
+
+
+@hot
+def _update_along_trail(agent: OptionQ, whole: Jump, caller: int, first: int, stop: int) -> None:
+    """Update each later state that a skill passed through in steps `first` to `stop` − 1, in order."""
+    table, trail, gamma, total = agent.table, agent.trail, agent.rates.gamma, 0.0
+    for step in range(stop - 1, first, -1):
+        total = trail[step].to_come = trail[step].reward + gamma * total
+    for step in range(first + 1, stop):
+        state = trail[step].state
+        entry = find_entry(table, state, table.skill[whole.entry])
+        if entry >= 0:
+            discount = 1.0 if gamma == 1 else gamma ** float(stop - step)
+            rest = Jump(state, entry, trail[step].to_come, discount, whole.next_state, whole.terminated)
+            update(table, agent.stack, agent.q, rest, caller, agent.rates)

@@ -1,0 +1,70 @@
+"""The macro-Q and intra-option updates (Sutton, Precup and Singh 1999)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.agents.q_table import QTable, rank, set_value
+from skillexp.compiled import hot, index
+from skillexp.engine.call_stack import CallStack, next_entry
+from skillexp.skills.table import SkillTable
+
+
+class Rates(NamedTuple):
+    """The settings of `Agent`, as kernels take them."""
+
+    alpha: float
+    alpha_decay: float
+    gamma: float
+    epsilon: float
+    epsilon_decay: float
+    n_step: bool
+
+
+class Jump(NamedTuple):
+    """An action or a skill that has run from one state to another, in k steps."""
+
+    state: int
+    entry: int
+    reward: float  # R, discounted
+    discount: float  # γᵏ
+    next_state: int
+    terminated: bool
+
+
+@hot
+def _move_toward(q: QTable, state: int, entry: int, target: float, rates: Rates) -> bool:
+    """Return whether the state must now be ranked afresh."""
+    alpha, old = rates.alpha, q.values[entry]
+    if len(q.updates):
+        alpha /= 1 + rates.alpha_decay * q.updates[entry]
+        q.updates[entry] += 1
+    return set_value(q, state, entry, old + alpha * (target - old))
+
+
+@hot
+def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: int, rates: Rates) -> None:
+    """Learn from a jump from s to s′. `caller` is the skill that chose it, or −1.
+
+    Macro-Q: its own value moves toward R + γᵏ·max Q(s′, ·).
+    Intra-option: that of each skill p that would have chosen it, except the caller, moves toward
+    R + γᵏ·U, where U is Q(s′, p) if p goes on in s′, and max Q(s′, ·) if it ends there.
+    """
+    state, entry, reward, discount, next_state, terminated = jump
+    if q.values[entry] == -np.inf:
+        return
+    later = 0.0 if terminated else q.top[next_state].best
+    stale = _move_toward(q, state, entry, reward + discount * later, rates)
+    other, distance = entry, index(table.first_caller[entry])
+    while distance:
+        other = index(other + distance)
+        if table.skill[other] != caller:
+            # If s′ is s, p goes on there, so a stale maximum is never read.
+            onward = -1 if terminated else next_entry(table, stack, other, next_state)
+            following = q.values[index(onward)] if onward >= 0 else later
+            # A skill has no value in a state that it only passes through, so there is nothing to move toward.
+            if following > -np.inf:
+                stale |= _move_toward(q, state, other, reward + discount * following, rates)
+        distance = index(table.next_caller[other])
+    if stale:
+        rank(table, q, state)

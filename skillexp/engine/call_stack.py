@@ -1,0 +1,122 @@
+"""Call and return: a skill that has been chosen runs until it ends, and so does each skill that it calls.
+
+Training, evaluation and `play` all follow skills through the functions here. `depth` is the number of skills
+that are running, and `time` counts the steps since the top-level choice.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import hot, index, record
+from skillexp.skills.table import SkillTable, find_entry
+
+# A cache that is indexed by entry has at most this many slots, which the entries of a larger table share.
+SLOTS = 2**24
+# A running skill: the state, entry and time at which it began, its entry now, its discounted reward so far,
+# and γ to the power of its steps so far.
+FRAME = record(state="i4", entry="i4", began="i4", now="i4", reward="f8", discount="f8")
+# The last answer of `next_entry` for an entry: another entry, or ~state if the skill ended in that state.
+_ANSWER = record(entry="i4", found="i4")
+
+
+class CallStack(NamedTuple):
+    frames: np.ndarray  # FRAME [levels]: the running skills, outermost first
+    answers: np.ndarray  # _ANSWER [slots]
+
+    def another(self) -> "CallStack":
+        """An empty stack for the same table, which shares this one's cache."""
+        return CallStack(np.zeros(len(self.frames), FRAME), self.answers)
+
+
+def new_stack(table: SkillTable) -> CallStack:
+    return CallStack(np.zeros(table.level[-1] + 1, FRAME), np.zeros(min(len(table.skill), SLOTS), _ANSWER))
+
+
+@hot
+def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> int:
+    """The entry by which this entry's skill goes on in `state`, or −1 if the skill ends there.
+
+    A choice nearly always leads where it led before, so the last answer is kept.
+    """
+    known = stack.answers[entry & (SLOTS - 1)]
+    if known.entry == entry:
+        if table.first_entry[state] <= known.found < table.first_entry[state + 1]:
+            return index(known.found)
+        if known.found == ~state:
+            return -1
+    found = find_entry(table, state, table.skill[entry])
+    known.entry, known.found = entry, found if found >= 0 else ~state
+    return found
+
+
+@hot
+def called_entry(table: SkillTable, stack: CallStack, depth: int) -> int:
+    """What the innermost running skill chooses in the present state."""
+    return index(table.call[index(stack.frames[index(depth - 1)].now)])
+
+
+@hot
+def descend(
+    table: SkillTable, stack: CallStack, depth: int, entry: int, state: int, time: int
+) -> tuple[int, int]:
+    """Start `entry`, and whatever it calls, down to an action. Return the action's entry and the depth."""
+    while table.call[entry] >= 0:
+        frame = stack.frames[index(depth)]
+        frame.state, frame.entry, frame.began, frame.now = state, entry, time, entry
+        frame.reward, frame.discount = 0.0, 1.0
+        entry, depth = index(table.call[entry]), depth + 1
+    return entry, depth
+
+
+@hot
+def goes_on(table: SkillTable, stack: CallStack, depth: int, state: int, time: int) -> bool:
+    """Move the innermost skill on to `state`, where what it called has ended. False if it ends there too."""
+    frame = stack.frames[index(depth - 1)]
+    if len(table.time_limit) and time - frame.began >= table.time_limit[table.skill[frame.entry]]:
+        return False
+    frame.now = now = next_entry(table, stack, index(frame.now), state)
+    return now >= 0
+
+
+@hot
+def ascend(table: SkillTable, stack: CallStack, depth: int, state: int, time: int) -> int:
+    """Return from the skills that end in `state`, innermost first. Return the new depth."""
+    while depth > 0 and not goes_on(table, stack, depth, state, time):
+        depth -= 1
+    return depth
+
+
+class Follower:
+    """Follows one top-level choice at a time to its end, for code that runs as Python."""
+
+    def __init__(self, table: SkillTable) -> None:
+        self.table, self.stack = table, new_stack(table)
+        self._depth = self._time = 0
+
+    @property
+    def running(self) -> bool:
+        return self._depth > 0
+
+    def start(self, entry: int, state: int) -> int:
+        """The first action of a top-level choice."""
+        self._depth = self._time = 0
+        return self._action(entry, state)
+
+    def go_on(self, state: int) -> int:
+        """The next action of the skill that is running."""
+        return self._action(called_entry(self.table, self.stack, self._depth), state)
+
+    def arrive(self, state: int) -> None:
+        """Take note of where the last action led."""
+        self._time += 1
+        if self._depth:
+            self._depth = ascend(self.table, self.stack, self._depth, state, self._time)
+
+    def stop(self) -> None:
+        self._depth = 0
+
+    def _action(self, entry: int, state: int) -> int:
+        if self.table.call[entry] >= 0:
+            entry, self._depth = descend(self.table, self.stack, self._depth, entry, state, self._time)
+        return int(self.table.skill[entry])

@@ -1,0 +1,87 @@
+"""What the driver loop asks of a world, a model and an agent.
+
+Each may be a named tuple whose methods are compiled, or any Python object with the same methods. An
+*observation* is the world's own number for a state; a *state* is the number that the agent knows it by.
+"""
+
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from skillexp.compiled import interface
+from skillexp.engine.call_stack import CallStack
+from skillexp.engine.rollouts import Rollouts
+from skillexp.skills.table import SkillTable
+
+
+class Response(NamedTuple):
+    """What the world answers to an action."""
+
+    observation: int
+    reward: float
+    terminated: bool  # the episode is over, and nothing more can be earned
+    arrived: bool  # it ended at a goal
+
+
+class Step(NamedTuple):
+    """One step of training, as the model and the agent see it."""
+
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    terminated: bool
+    truncated: bool  # the episode was cut off, though more could have been earned
+
+
+@interface
+class World(Protocol):
+    def reset(self) -> int:
+        """Begin an episode, and return its first observation."""
+
+    def step(self, observation: int, action: int) -> Response:
+        """Take an action where the last `reset` or `step` led."""
+
+    def list_actions(self, observation: int, actions: np.ndarray) -> int:
+        """Write the allowed actions into `actions`, in rising order, and return how many there are."""
+
+
+@interface
+class Agent(Protocol):
+    @property
+    def table(self) -> SkillTable: ...
+
+    @property
+    def stack(self) -> CallStack: ...
+
+    @property
+    def uses(self) -> np.ndarray:
+        """How many of the agent's own choices in training were of each level."""
+
+    def act(self, state: int) -> int:
+        """The next action in training: the running skill's, or the first of a new choice."""
+
+    def observe(self, step: Step) -> None:
+        """Learn from the step that the last action led to."""
+
+    def choose_greedily(self, state: int, rollouts: Rollouts, steps_left: int, stream: np.ndarray) -> int:
+        """The entry of the skill table that the greedy policy starts. It must not change the agent."""
+
+    def is_full(self) -> bool:
+        """Whether `grown` must be called before the next step, since a kernel cannot allocate."""
+
+    def grown(self) -> Self: ...
+
+    def final_values(self) -> np.ndarray:
+        """A value for each entry of the skill table, highest for the greedy choice in each state."""
+
+
+@interface
+class Model(Protocol):
+    def locate(self, world: World, agent: Any, observation: int) -> int:
+        """The state of an observation made in training. A new state is shown to the agent first."""
+
+    def state_of(self, observation: int) -> int:
+        """The state of an observation made in evaluation, or −1 if training has never been there."""
+
+    def observe(self, step: Step) -> None: ...

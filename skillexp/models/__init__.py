@@ -1,0 +1,1 @@
+"""Models: what the agent believes about the dynamics, from which its skills are built."""

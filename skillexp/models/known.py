@@ -1,0 +1,24 @@
+"""The model of an agent that is told the true dynamics."""
+
+from typing import Any, NamedTuple
+
+from skillexp.compiled import index, portable
+from skillexp.engine.interfaces import Step, World
+
+
+class TrueModel(NamedTuple):
+    """The agent's states are the world's own, and there is nothing to learn."""
+
+    states: int
+
+    @portable
+    def locate(self, world: World, agent: Any, observation: int) -> int:
+        return index(observation)
+
+    @portable
+    def state_of(self, observation: int) -> int:
+        return index(observation)
+
+    @portable
+    def observe(self, step: Step) -> None:
+        pass

@@ -1,0 +1,60 @@
+"""A world that is given as a table of outcomes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import hot, index, uniform
+from skillexp.engine.interfaces import Response
+from skillexp.mdp.grouping import find_sorted
+from skillexp.mdp.sampling import draw
+from skillexp.mdp.task import MDP
+
+
+class TableWorld(NamedTuple):
+    """Observations are the MDP's states. Nothing is drawn from `stream` where there is only one way."""
+
+    mdp: MDP
+    stream: np.ndarray
+
+    @hot
+    def reset(self) -> int:
+        starts, bounds = self.mdp.starts, self.mdp.start_bounds
+        if len(starts) == 1:
+            return index(starts[0])
+        # With equal weights the first guess is right, however many starts there are.
+        chance = uniform(self.stream)
+        start = int(chance * len(starts))
+        while chance < bounds[start]:
+            start -= 1
+        while chance >= bounds[start + 1]:
+            start += 1
+        return index(starts[start])
+
+    @hot
+    def step(self, observation: int, action: int) -> Response:
+        mdp = self.mdp
+        outcome = move = _find_move(mdp, observation, action)
+        if len(mdp.next_state) > len(mdp.action):
+            outcome = index(
+                draw(mdp.probability, mdp.first_outcome[move], mdp.first_outcome[move + 1], self.stream)
+            )
+        ends = mdp.ends[outcome]
+        return Response(
+            index(mdp.next_state[outcome]), mdp.reward[outcome], ends, ends and mdp.arrives[outcome]
+        )
+
+    @hot
+    def list_actions(self, observation: int, actions: np.ndarray) -> int:
+        first, stop = self.mdp.first_move[observation], self.mdp.first_move[observation + 1]
+        for move in range(first, stop):
+            actions[move - first] = self.mdp.action[move]
+        return stop - first
+
+
+@hot
+def _find_move(mdp: MDP, state: int, action: int) -> int:
+    first = index(mdp.first_move[state])
+    if mdp.actions_in_order:
+        return index(first + action)
+    return find_sorted(mdp.action, first, index(mdp.first_move[state + 1]), action)
