@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
+from unicodedata import normalize
 
 import numpy as np
 
@@ -123,5 +124,7 @@ def _encoded(rows: Iterable[tuple[int, list[str]]], width: int) -> tuple[list[st
             if line % LINES_AT_A_TIME == 0:
                 bar.update(LINES_AT_A_TIME)
     clean = {"": 0}
-    recode = np.array([clean.setdefault(unguarded(text), len(clean)) for text in raw], np.int32)
+    # Some systems write an accented letter as two characters, which NFC makes one.
+    texts = (normalize("NFC", unguarded(text)) for text in raw)
+    recode = np.array([clean.setdefault(text, len(clean)) for text in texts], np.int32)
     return list(clean), recode[np.asarray(cells)].reshape(-1, width), np.asarray(lines)

@@ -18,23 +18,25 @@ def auto(
     rings: int | None = Auto.rings,
     nested: bool = Auto.nested,
 ) -> Subgoals:
-    """Level 1 goes to each state from the `near` states nearest it. Level 2 goes to landmarks, by level 1.
+    """Shortest-path skills at two levels: short ones to every state, and longer ones to landmarks.
 
-    The first ring of landmarks is every state, each covering `width` states. Further rings are random
-    states, fewer and covering more, until one covers the domain or there are `rings`. So a state has
-    about `width` skills from each ring, and the table grows as N log N.
+    Level 1 has a skill to each state, from the `near` states nearest it. Level 2 has skills to landmarks,
+    which call level 1. Landmarks come in sets, called rings. In the first ring every state is a landmark,
+    whose skill covers the `width` states nearest it. Each further ring has fewer landmarks, drawn at random,
+    that cover more, until one ring's skills cover the domain or there are `rings`. So a state has about
+    `width` skills from each ring, and the table grows as N log N.
 
     Where moves are random, planning costs far more, above all on top of other skills. There every skill
     is built on actions, as with `nested=False`, and `width` is a quarter as large.
     """
     Auto(near, width, rings, nested)
-    states, certain = graph.states, graph.dynamics.deterministic
-    width = width if certain else -(-width // CHANCE_DIVISOR)
+    states, deterministic = graph.states, graph.dynamics.deterministic
+    width = width if deterministic else -(-width // CHANCE_DIVISOR)
 
     spacings = [1]
     while spacings[-1] * width < states:
         spacings.append(min(spacings[-1] * THINNING, -(-states // width)))
-    shuffled, level = rng.permutation(states), 2 if near and nested and certain else 1
+    shuffled, level = rng.permutation(states), 2 if near and nested and deterministic else 1
     groups = [(shuffled[: states if near else 0], near, 1)]
     groups += [(shuffled[: states // spacing], spacing * width, level) for spacing in spacings[:rings]]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skillexp.catalog import DISCOUNT
-from skillexp.discovery.graph_tools.partitions import count, pieces, stacked
+from skillexp.discovery.graph_tools.partitions import as_hierarchy, connected_pieces, count_clusters
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
@@ -33,19 +33,21 @@ def checked(found: Any, graph: StateGraph) -> Discovery:
 
 def split_disconnected(graph: StateGraph, levels: Any) -> Hierarchy:
     """Nested partitions, in any form that a method may return, with each connected piece as a cluster."""
-    return stacked((pieces(graph.adjacency, level) for level in _nested(levels, graph)), graph.states)
+    return as_hierarchy(
+        (connected_pieces(graph.adjacency, level) for level in _nested(levels, graph)), graph.states
+    )
 
 
 def connected_hierarchy(levels: Any, graph: StateGraph, cure: str) -> Hierarchy:
     """The partitions as a Hierarchy. `cure` ends the error for a cluster that is not connected."""
     given = _nested(levels, graph)
-    split = [pieces(graph.adjacency, level) for level in given]
+    split = [connected_pieces(graph.adjacency, level) for level in given]
     for index, (labels, piece) in enumerate(zip(given, split, strict=True)):
         if apart := _split_pair(labels, piece, graph):
             raise InputError(
                 f"A cluster of level {index + 1} is not connected: no path inside it joins {apart}. {cure}"
             )
-    return stacked(split, graph.states)
+    return as_hierarchy(split, graph.states)
 
 
 def _nested(found: Any, graph: StateGraph) -> list[np.ndarray]:
@@ -69,7 +71,7 @@ def _nested(found: Any, graph: StateGraph) -> list[np.ndarray]:
 
 def _split_pair(labels: np.ndarray, other: np.ndarray, graph: StateGraph) -> str:
     """The names of two states that are together in `labels` and apart in `other`, or nothing."""
-    member = np.empty(count(labels), np.int64)
+    member = np.empty(count_clusters(labels), np.int64)
     member[labels] = np.arange(len(labels))
     if not len(strays := np.flatnonzero(other != other[member[labels]])):
         return ""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -20,6 +21,7 @@ MISSING = re.compile(r"nan|n/?a|<na>|null|none|[+-]?inf(inity)?|#n/a|#.+[!?]", r
 
 
 def write_hierarchy(path: str | Path, hierarchy: Hierarchy, names: Sequence[str]) -> None:
+    """Write the file that `file` reads."""
     header = ["state", *(f"level_{level + 1}" for level in range(len(hierarchy.labels)))]
     write_csv(path, header, zip(names, *hierarchy.labels.tolist(), strict=True))
 
@@ -69,7 +71,7 @@ def _labels(table: CsvFile, column: str) -> np.ndarray:
 
 
 def _row_of_each_state(table: CsvFile, names: Sequence[str]) -> np.ndarray:
-    states = {name.strip(): state for state, name in enumerate(names)}
+    states = {normalize("NFC", name.strip()): state for state, name in enumerate(names)}
     rows = [-1] * len(names)
     for row, name in enumerate(table.column("state")):
         if name not in states:

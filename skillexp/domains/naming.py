@@ -50,7 +50,7 @@ def states_named(key: str, wanted: Any, names: Sequence[str]) -> np.ndarray:
 
 def _state_named(key: str, wanted: Any, index: dict[str, int]) -> int:
     """Text must match exactly. A float has lost its spelling, so it must fit one name alone."""
-    text = str(wanted) if str(wanted) in index else str(wanted).strip()
+    text = str(wanted) if str(wanted) in index else normalize("NFC", str(wanted).strip())
     if isinstance(wanted, float) or (isinstance(wanted, Real) and text not in index):
         fitting = [name for name in index if _spells(name, wanted)]
         if len(fitting) > 1:

@@ -71,7 +71,8 @@ def _states_of(what: str, nodes: Any, index: dict[Any, int]) -> list[int]:
 
 
 def _cost(attributes: dict[str, Any], name: str, edge: tuple[Any, Any]) -> float:
-    if not POSITIVE.holds(value := attributes.get(name)):
+    value: Any = attributes.get(name)
+    if not POSITIVE.holds(value):
         raise InputError(f"The edge {edge!r} has {name}={value!r}. Give every edge a cost above 0.")
     return value
 

@@ -11,7 +11,7 @@ from skillexp.csv_files import CsvFile, read_csv
 from skillexp.domains.naming import StateNames, plain_spelling, states_named
 from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
-from skillexp.mdp.build import Outcomes, build_domain
+from skillexp.mdp.build import MOST_ROUNDING, Outcomes, build_domain
 from skillexp.mdp.domain import Domain
 
 COLUMNS = ("state", "action", "next_state", "reward")
@@ -37,6 +37,7 @@ def table(path: str | Path, start: StateNames = None, goal: StateNames = None) -
     starts = states_named("domain.start", start, state_names)
     _check_spelling(file, states, ends, starts, state_names)
     chances = _probabilities(file, states[0].astype(np.int64) * len(action_names) + actions[0])
+    _check_actions(file, states[0], actions[0], chances, action_names)
     outcomes = Outcomes(states[0], actions[0], states[1], chances, ends, file.numbers("reward"))
     return with_task(build_domain(outcomes, state_names, action_names, starts), start, goal)
 
@@ -78,6 +79,22 @@ def _probabilities(file: CsvFile, moves: np.ndarray) -> np.ndarray | float:
     if len(wrong := never[~np.isin(moves[never], moves[chances > 0])]):
         raise file.error(wrong[0], "the probabilities of this state and action sum to 0. Make them sum to 1.")
     return chances
+
+
+def _check_actions(
+    file: CsvFile, states: np.ndarray, actions: np.ndarray, chances: np.ndarray | float, names: list[str]
+) -> None:
+    """Refuse a random action whose rows spell it in two ways, as Go and go, if neither is complete."""
+    spellings = [plain_spelling(name) for name in names]
+    if len(set(spellings)) == len(names):
+        return
+    move = np.unique(states.astype(np.int64) * len(names) + actions, return_inverse=True)[1]
+    total = np.bincount(move, np.broadcast_to(chances, move.shape))[move]
+    first: dict[tuple[int, str], str] = {}
+    for row in np.flatnonzero(total < 1 - 2 * MOST_ROUNDING).tolist():
+        name = names[actions[row]]
+        if (twin := first.setdefault((states[row], spellings[actions[row]]), name)) != name:
+            raise file.error(row, f"{name!a} looks like the action {twin!a}. Spell them alike.")
 
 
 def _check_spelling(

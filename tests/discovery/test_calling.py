@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from sklearn.cluster import AgglomerativeClustering
 
 from skillexp import Training, discovery, domains, run
-from skillexp.discovery import Subgoals, louvain
+from skillexp.discovery import Rewards, Subgoals, louvain
 from skillexp.discovery.calling import discoverer
 from skillexp.discovery.hierarchy_file import write_hierarchy
 from skillexp.discovery.modularity import methods
@@ -90,6 +90,16 @@ def test_what_a_built_in_returns_is_the_callers_own(name, tmp_path):
     expected = array().copy()
     array().fill(-1)
     np.testing.assert_array_equal(array(), expected)
+
+
+def test_a_reward_function_cannot_change_the_domain():
+    def rise(states, next_states):
+        next_states -= states
+        return next_states
+
+    domain = domains.hanoi(2)
+    run(domain, lambda graph, rng: Rewards([rise]), trials=1, training=Training(1, 1))
+    np.testing.assert_equal(domain.dynamics, domains.hanoi(2).dynamics)
 
 
 def test_libraries_can_read_what_a_method_is_given():

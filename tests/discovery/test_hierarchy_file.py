@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 
 from skillexp import domains
-from skillexp.discovery import file, louvain
+from skillexp.discovery import Hierarchy, file, louvain
 from skillexp.discovery.hierarchy_file import write_hierarchy
 from skillexp.errors import InputError
 from skillexp.settings import Louvain
@@ -77,3 +78,12 @@ def test_errors(text, message):
 def test_a_missing_file():
     with pytest.raises(InputError, match="Cannot read nowhere"):
         file(graph_of(nx.path_graph(2)), rng(), "nowhere.csv")
+
+
+def test_a_path_may_begin_at_the_home_folder_and_an_edit_is_seen(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    graph = domains.empty_room(1, 3).graph
+    for time, labels in enumerate([[0, 0, 1], [0, 1, 1]]):
+        write_hierarchy("~/levels.csv", Hierarchy(np.array([labels])), graph.names)
+        os.utime(tmp_path / "levels.csv", (time, time))
+        assert file(graph, rng(), "~/levels.csv").labels.tolist() == [labels]

@@ -75,6 +75,7 @@ def test_starts_are_found_as_the_command_line_gives_them(tmp_path, start, expect
         (HEADER + "\n" + ROWS + "b,jump\n", "line 7: next_state is empty"),
         (TABLE.replace("go,b", "go,B"), "line 2: 'B' looks like the state 'b'"),
         (TABLE.replace("b,back", "B.,back"), "line 5: 'B.' looks like the state 'b'"),
+        (TABLE.replace("a,go,a", "a,Go,a"), "line 3: 'Go' looks like the action 'go'"),
         (TABLE.replace("terminal", "done"), "column done. Name it terminal"),
         (TABLE.replace("reward", "cost"), "no column reward"),
         (TABLE.replace("terminal", "state"), "two columns are named state"),
@@ -121,3 +122,9 @@ def test_a_start_is_never_a_state_that_only_looks_like_it(tmp_path):
     for start, message in [(1.1, "may be '1.1' or '1.10'"), ("1.100", "no state"), ("hall", "mean 'Hall'")]:
         with pytest.raises(InputError, match=message):
             load(tmp_path, text, start)
+
+
+def test_an_accent_is_the_same_as_one_character_or_two(tmp_path):
+    one, two = "caf\u00e9", "cafe\u0301"
+    domain = load(tmp_path, f"state,action,next_state,reward\n{one},wait,{two},1\n", two)
+    assert transitions(domain) == {(one, "wait"): {(one, 1, False): 1}}

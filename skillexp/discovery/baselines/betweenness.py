@@ -5,7 +5,7 @@ import numpy as np
 from skillexp.catalog import NodeBetweenness
 from skillexp.discovery.graph_tools.igraphs import best_cut, shared_igraph
 from skillexp.discovery.graph_tools.limits import check_limit
-from skillexp.discovery.graph_tools.partitions import edges, joined, useful_levels
+from skillexp.discovery.graph_tools.partitions import components_of, edges, useful_levels
 from skillexp.discovery.kinds import Hierarchy, Subgoals
 from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.progress import progress_bar
@@ -49,6 +49,6 @@ def _peaks(graph: StateGraph) -> np.ndarray:
     """The local maxima of betweenness. Adjacent states that tie are all maxima if all around are lower."""
     (tail, head), height = edges(graph), _betweenness(graph)
     tied = np.isclose(height[tail], height[head], rtol=1e-10, atol=0)
-    plateau = joined(graph.states, tail[tied], head[tied])
+    plateau = components_of(graph.states, tail[tied], head[tied])
     lower, higher = np.where(height[tail] < height[head], [tail, head], [head, tail])[:, ~tied]
     return np.flatnonzero(np.isin(plateau, plateau[higher]) & ~np.isin(plateau, plateau[lower]))

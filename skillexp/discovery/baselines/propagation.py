@@ -3,7 +3,7 @@
 import numpy as np
 
 from skillexp.discovery.graph_tools.igraphs import best_cut, igraph_of, seeded_igraph, shared_igraph
-from skillexp.discovery.graph_tools.partitions import count, edges, pieces, useful_levels
+from skillexp.discovery.graph_tools.partitions import connected_pieces, count_clusters, edges, useful_levels
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph
 
@@ -12,8 +12,8 @@ def label_propagation(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
     """One level: propagate labels, then merge the adjacent clusters that add most modularity while any do."""
     with seeded_igraph(int(rng.integers(2**63))):
         found = shared_igraph(graph).community_label_propagation().membership
-    labels = pieces(graph.adjacency, np.array(found))
-    clusters = igraph_of(count(labels), *(labels[end] for end in edges(graph)))
+    labels = connected_pieces(graph.adjacency, np.array(found))
+    clusters = igraph_of(count_clusters(labels), *(labels[end] for end in edges(graph)))
     clusters.es["weight"] = 1
     clusters.simplify(loops=False, combine_edges="sum")
     if clusters.ecount():

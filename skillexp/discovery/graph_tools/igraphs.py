@@ -15,6 +15,7 @@ _GENERATOR_IN_USE = Lock()
 
 
 def igraph_of(states: int, tail: np.ndarray, head: np.ndarray) -> Any:
+    """An undirected igraph graph with these ends of edges."""
     import igraph
 
     return igraph.Graph(states, zip(tail.tolist(), head.tolist(), strict=True))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from skillexp.discovery.graph_tools.partitions import components, count, edges, modularity_of
+from skillexp.discovery.graph_tools.partitions import components, count_clusters, edges, modularity_of
 from skillexp.discovery.graph_tools.spectrum import lowest_eigenvalue
 from skillexp.discovery.modularity.methods import louvain
 from skillexp.mdp.graph import StateGraph, shared_stage
@@ -26,7 +26,7 @@ def graph_measures(graph: StateGraph) -> dict[str, float]:
 @shared_stage
 def _measures(graph: StateGraph) -> dict[str, float]:
     degree = np.diff(graph.adjacency.indptr).astype(np.int64)
-    size, parts = int(degree.sum()) // 2, count(components(graph))
+    size, parts = int(degree.sum()) // 2, count_clusters(components(graph))
     measures = {
         "edges": size,
         "components": parts,
@@ -61,11 +61,13 @@ def _distances(graph: StateGraph) -> dict[str, float]:
 
 
 def _roles(graph: StateGraph) -> dict[str, float]:
-    """Two states have one role if colour refinement (Weisfeiler and Leman) cannot tell them apart nearby."""
+    """Measures of roles: classes of states that a few rounds of Weisfeiler–Leman cannot tell apart."""
     adjacency, role = graph.adjacency.astype(np.int64), np.zeros(graph.states, np.int64)
     rng = np.random.default_rng(0)
     for _ in range(ROLE_RADIUS):
-        own, others = rng.integers(2**63, size=(2, count(role)))  # Sums of these hash the neighbours' roles.
+        own, others = rng.integers(
+            2**63, size=(2, count_clusters(role))
+        )  # Sums of these hash the neighbours' roles.
         role = np.unique(own[role] + adjacency @ others[role], return_inverse=True)[1]
     share = np.bincount(role) / graph.states
     tail, head = edges(graph)
@@ -77,7 +79,8 @@ def _roles(graph: StateGraph) -> dict[str, float]:
 
 
 def _communities(graph: StateGraph, size: int) -> dict[str, float]:
+    """The modularity and cluster count of Louvain's best level, in a graph of `size` edges."""
     settings = Louvain(1.0, 0, "igraph" if max(size, graph.states) > IGRAPH_EDGES else "python_louvain")
     levels = louvain(graph, np.random.default_rng(0), settings).labels
     best = max([components(graph), *levels], key=lambda labels: modularity_of(graph, labels))
-    return {"modularity": modularity_of(graph, best), "communities": count(best)}
+    return {"modularity": modularity_of(graph, best), "communities": count_clusters(best)}

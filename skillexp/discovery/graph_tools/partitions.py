@@ -23,12 +23,12 @@ def components(graph: StateGraph) -> np.ndarray:
     return connected_components(graph.adjacency, directed=False)[1]
 
 
-def count(labels: np.ndarray) -> int:
+def count_clusters(labels: np.ndarray) -> int:
     """The number of clusters, where they are numbered from 0 without gaps."""
     return int(labels.max()) + 1
 
 
-def pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+def connected_pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     """The connected pieces of the clusters, numbered in the order of their first states."""
     tail, head = owners(adjacency.indptr), adjacency.indices
     # An edge between clusters becomes a self-loop, which leaves the rows where they are.
@@ -36,7 +36,7 @@ def pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     return connected_components(sparse.csr_array(inside, shape=adjacency.shape), directed=False)[1]
 
 
-def joined(states: int, tail: np.ndarray, head: np.ndarray) -> np.ndarray:
+def components_of(states: int, tail: np.ndarray, head: np.ndarray) -> np.ndarray:
     """The components that these edges make, numbered in the order of their first states."""
     return connected_components(edge_matrix(tail, head, states), directed=False)[1]
 
@@ -50,7 +50,7 @@ def modularity_of(graph: StateGraph, labels: np.ndarray, resolution: float = 1.0
     return float(np.mean(tail == head) - resolution * np.sum(volume**2))
 
 
-def stacked(levels: Iterable[np.ndarray], states: int) -> Hierarchy:
+def as_hierarchy(levels: Iterable[np.ndarray], states: int) -> Hierarchy:
     """These levels as a Hierarchy, unchecked."""
     return Hierarchy(np.array(list(levels), np.int32).reshape(-1, states))
 
@@ -60,7 +60,7 @@ def useful_levels(graph: StateGraph, levels: Iterable[np.ndarray]) -> Hierarchy:
 
     A level that repeats another is dropped. So is one where no two clusters touch, for it has no skills.
     """
-    split = (pieces(graph.adjacency, level) for level in levels)
-    by_count = {count(level): level for level in split}
-    by_count.pop(count(components(graph)), None)
-    return stacked(by_count.values(), graph.states)
+    split = (connected_pieces(graph.adjacency, level) for level in levels)
+    by_count = {count_clusters(level): level for level in split}
+    by_count.pop(count_clusters(components(graph)), None)
+    return as_hierarchy(by_count.values(), graph.states)

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from skillexp.discovery.graph_tools.partitions import components, count, edges, joined, stacked
+from skillexp.discovery.graph_tools.partitions import (
+    as_hierarchy,
+    components,
+    components_of,
+    count_clusters,
+    edges,
+)
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.discovery.modularity.methods import louvain as louvain_hierarchy
 from skillexp.errors import InputError
@@ -16,8 +22,11 @@ FINEST_SIZE, BRANCHING = 8, 4
 def cluster_counts(
     graph: StateGraph, rng: np.random.Generator, clustering: Clustering, louvain: Louvain
 ) -> list[int]:
-    """How many clusters each level gets. To meet the trial's own Louvain hierarchy, `rng` must be unused."""
-    fewest = count(components(graph))
+    """How many clusters each level gets, finest first.
+
+    Call it before drawing from `rng`: Louvain then gives the hierarchy that it gives in the same trial.
+    """
+    fewest = count_clusters(components(graph))
     if clustering.levels == "louvain":
         return louvain_hierarchy(graph, rng, louvain).cluster_counts
     if clustering.levels == "geometric":
@@ -33,7 +42,9 @@ def cluster_counts(
 
 
 def cut(graph: StateGraph, tree: np.ndarray, counts: list[int]) -> Hierarchy:
-    """A level for each count of clusters."""
+    """The hierarchy with a level for each count of clusters, from the first merges of `tree`."""
     tail, head = (end[tree] for end in edges(graph))
     merges = [graph.states - clusters for clusters in counts]
-    return stacked((joined(graph.states, tail[:done], head[:done]) for done in merges), graph.states)
+    return as_hierarchy(
+        (components_of(graph.states, tail[:done], head[:done]) for done in merges), graph.states
+    )

@@ -11,7 +11,7 @@ CHILDREN = 4
 
 
 class Heap(NamedTuple):
-    """The first three are by place in the heap, where the least comes first."""
+    """`key`, `rank` and `item` are indexed by place in the heap. Place 0 holds the least key."""
 
     key: np.ndarray  # float64 [n]
     rank: np.ndarray  # int32 [n]
@@ -20,7 +20,7 @@ class Heap(NamedTuple):
 
 
 def new_heap(key: np.ndarray, rng: np.random.Generator) -> Heap:
-    """The ranks are drawn."""
+    """A heap in which item i has `key[i]`. `rng` draws the ranks, which order items of equal key."""
     ranked = rng.permutation(len(key))
     rank = np.argsort(key[ranked], kind="stable")
     item, place = ranked[rank], np.empty(len(key), np.int32)
@@ -35,7 +35,7 @@ def _before(key: float, rank: int, other_key: float, other_rank: int) -> bool:
 
 @hot
 def _least_child(heap: Heap, place: int) -> int:
-    """Past the end if there is none."""
+    """The place of the least child of `place`, which lies past the heap's end if it has no children."""
     least = CHILDREN * place + 1
     for child in range(least + 1, min(least + CHILDREN, len(heap.key))):
         if _before(heap.key[child], heap.rank[child], heap.key[least], heap.rank[least]):
@@ -44,7 +44,7 @@ def _least_child(heap: Heap, place: int) -> int:
 
 
 @hot
-def move(heap: Heap, item: int, key: float, rank: int) -> None:
+def set_key(heap: Heap, item: int, key: float, rank: int) -> None:
     """Put an item where its new key and rank belong."""
     place: Any = np.int64(heap.place[item])
     while True:
@@ -65,9 +65,9 @@ def move(heap: Heap, item: int, key: float, rank: int) -> None:
 
 @hot
 def remove(heap: Heap, item: int) -> None:
-    """It stays, behind every item that has not been removed."""
+    """Remove an item by giving it an infinite key, so that the arrays keep their size."""
     rank: Any = np.int32(0)
-    move(heap, item, np.inf, rank)
+    set_key(heap, item, np.inf, rank)
 
 
 @hot
@@ -82,7 +82,7 @@ def rank_of(heap: Heap, item: int) -> int:
 
 @hot
 def second_place(heap: Heap) -> int:
-    """That of the second least item, or 0 if the least is the only one left."""
+    """The place of the second least item, or 0 if only one item is left."""
     top: Any = np.int64(0)
     place = _least_child(heap, top)
     return place if place < len(heap.key) and heap.key[place] < np.inf else 0

@@ -1,8 +1,10 @@
 """The compiled part of GraphWave: heat wavelets and their characteristic functions, a few nodes at a time.
 
-A polynomial of order k in the Laplacian reaches only k steps from a node. So nearby nodes are taken
-together, one to a lane, and the polynomial is evaluated on the ball around them. Where the ball is the
-whole graph this is ordinary Chebyshev filtering, in the same bounded memory.
+A node's wavelet is exp(−scale·L) applied to that node's indicator vector δ. The exponential is replaced by
+a Chebyshev polynomial, and a polynomial of order k reaches only k steps from the node. So up to 64 nearby
+nodes, the centres, are taken together, and the polynomial is evaluated only on the ball of nodes within k
+steps of them. Each centre has a column of the working arrays, a lane, so that the processor's vector
+instructions serve several at once. If the ball is the whole graph, this is ordinary Chebyshev filtering.
 """
 
 import math
@@ -19,7 +21,7 @@ SMALL, POWERS = 0.5, 14
 WORK_PER_CALL = 4_000_000
 
 
-class Filter(NamedTuple):
+class HeatFilter(NamedTuple):
     """A Laplacian, and Chebyshev series of exp(−scale·λ) on intervals from 0, shortest first."""
 
     first: np.ndarray  # int32 [nodes + 1], with the next two the off-diagonal entries
@@ -41,13 +43,15 @@ class Ball(NamedTuple):
 
 
 class Lanes(NamedTuple):
+    """Working arrays with a column for each centre, and which nodes have been centres already."""
+
     terms: np.ndarray  # float64 [2, nodes, lanes]: the last two terms of the recurrence, by place in the ball
     scratch: np.ndarray  # float64 [POWERS + 2, lanes]
     done: np.ndarray  # bool [nodes]
 
 
-def new_buffers(heat: Filter) -> tuple[Ball, Lanes]:
-    """Only the rows that some ball reaches are ever touched, and so take memory."""
+def new_buffers(heat: HeatFilter) -> tuple[Ball, Lanes]:
+    """Empty working arrays. They have a row for every node, but rows that no ball reaches take no memory."""
     n = len(heat.diagonal)
     ball = Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
     lanes = Lanes(_aligned(2, n, LANES), _aligned(POWERS + 2, LANES), np.zeros(n, np.bool_))
@@ -61,8 +65,10 @@ def _aligned(*shape: int) -> np.ndarray:
 
 
 @hot
-def add_wavelets(heat: Filter, ball: Ball, lanes: Lanes, start: int, t_max: float, sums: np.ndarray) -> int:
-    """Add Σₘ (exp(i·t·Ψₘₐ) − 1) to sums[a, t] for some nodes a from `start` on. Returns where to go on."""
+def add_wavelets(
+    heat: HeatFilter, ball: Ball, lanes: Lanes, start: int, t_max: float, sums: np.ndarray
+) -> int:
+    """Add Σₘ (exp(i·t·Ψₘₐ) − 1) to sums[a, t] for some nodes a from `start` on. Returns the next start."""
     work = 0
     while start < len(lanes.done) and work < WORK_PER_CALL:
         if not lanes.done[start]:
@@ -79,10 +85,10 @@ def add_wavelets(heat: Filter, ball: Ball, lanes: Lanes, start: int, t_max: floa
 
 
 @hot
-def _choose_centres(heat: Filter, ball: Ball, done: np.ndarray, start: int) -> int:
-    """Put the waiting nodes nearest `start` at the head of the ball, and return how many."""
+def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
+    """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
     ball.node[0] = start
-    one: Any = np.int64(1)  # A literal would be compiled for separately.
+    one: Any = np.int64(1)  # A literal 1 would make numba compile `_grow` a second time.
     size = ball.within[heat.order[_grow(heat, ball, one)]]
     _clear(ball, size)
     centres = 0
@@ -96,8 +102,11 @@ def _choose_centres(heat: Filter, ball: Ball, done: np.ndarray, start: int) -> i
 
 
 @hot
-def _grow(heat: Filter, ball: Ball, centres: int) -> int:
-    """Add a ring at a time until there are as many as the order of the series that the ball needs."""
+def _grow(heat: HeatFilter, ball: Ball, centres: int) -> int:
+    """Grow the ball a step at a time, until its radius is the order of the series that its nodes need.
+
+    Returns that series.
+    """
     series = steps = inner = 0
     size = centres
     for place in range(centres):
@@ -126,7 +135,7 @@ def _clear(ball: Ball, size: int) -> None:
 
 
 @hot
-def _filter(heat: Filter, ball: Ball, lanes: Lanes, centres: int, series: int) -> None:
+def _filter(heat: HeatFilter, ball: Ball, lanes: Lanes, centres: int, series: int) -> None:
     """Put Ψ = Σₖ cₖ·Tₖ(M)·δ, with M = L / radius − 1, in terms[0].
 
     Clenshaw's recurrence is bₖ = cₖ·δ + 2·M·bₖ₊₁ − bₖ₊₂, and its last step is without the 2.
@@ -145,7 +154,7 @@ def _filter(heat: Filter, ball: Ball, lanes: Lanes, centres: int, series: int) -
 
 @hot
 def _step(
-    heat: Filter, ball: Ball, place: int, shift: float, gain: float, last: np.ndarray, new: np.ndarray
+    heat: HeatFilter, ball: Ball, place: int, shift: float, gain: float, last: np.ndarray, new: np.ndarray
 ) -> None:
     """One row of new ← (gain·L − shift)·last − new. Four neighbours share each pass over the lanes."""
     node = ball.node[place]
@@ -166,15 +175,18 @@ def _step(
 
 
 @hot
-def _neighbour(heat: Filter, ball: Ball, edge: int, stop: int, gain: float) -> tuple[int, float]:
-    """Its place and weight. Past the node's edges or the ball's rim, the weight is 0."""
+def _neighbour(heat: HeatFilter, ball: Ball, edge: int, stop: int, gain: float) -> tuple[int, float]:
+    """The place in the ball and the weight of the node at an edge's end; (0, 0) if there is none inside."""
     place = ball.place[heat.neighbour[edge]] if edge < stop else -1
     return (place, gain * heat.entry[edge]) if place >= 0 else (0, 0.0)
 
 
 @hot
 def _add_small_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float, sums: np.ndarray) -> None:
-    """Nearly every coefficient is tiny, and those matter only through the sums of their first powers."""
+    """Add exp(i·t·Ψ) − 1 to `sums` for the wavelet entries Ψ whose phase t·Ψ stays small: nearly all.
+
+    By the exponential's series, the sums of their first few powers serve for every t.
+    """
     total, phase, power = lanes.scratch[:POWERS], lanes.scratch[POWERS], lanes.scratch[POWERS + 1]
     for p in range(POWERS):
         for lane in range(len(phase)):
@@ -197,7 +209,7 @@ def _add_small_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float
 
 @hot
 def _add_large_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float, sums: np.ndarray) -> None:
-    """The samples are evenly spaced, so each is the one before it, rotated."""
+    """Add exp(i·t·Ψ) − 1 for other entries. The t are evenly spaced, so each term is the last, rotated."""
     for place in range(size):
         for lane in range(len(centres)):
             phase = t_max * lanes.terms[0, place, lane]

@@ -10,12 +10,16 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from skillexp.discovery.graphwave.patches import Patches
 from skillexp.progress import progress_bar
 
-# The last merges of a large graph are the slow ones, so batches shrink until they are this over the states.
+# Progress is shown between batches of merges. Later merges are slower, so batches shrink, down to this
+# number divided by the number of states.
 LEAST_BATCH = 10_000_000
 
 
 def random_tree(states: int, tail: np.ndarray, head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each merge is along an edge drawn uniformly from those between clusters, which is Kruskal's order."""
+    """A tree whose every merge is along an edge drawn uniformly from those between clusters.
+
+    That is the order in which Kruskal's algorithm takes edges with random weights.
+    """
     rank = rng.permutation(len(tail))
     forest = minimum_spanning_tree(sparse.csr_array((rank + 1.0, (tail, head)), shape=(states, states)))
     return np.argsort(rank)[np.sort(forest.data).astype(int) - 1]

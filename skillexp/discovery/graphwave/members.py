@@ -1,6 +1,8 @@
-"""The members of clusters, and the mean distance between those of two clusters, as exactly as is asked.
+"""The members of clusters, and the mean distance between two clusters' members, to a chosen accuracy.
 
-A cluster is a weighted list of roles, once exactly and once on each coarser grid. By the triangle
+A role is a distinct point of the embedding (see `patches`), and a cluster is a list of roles, each weighted
+by its number of states. The list is kept exactly, and also on each of several coarser grids, where nearby
+roles count as one and the list is shorter. A role's offset is how far a grid moves it. By the triangle
 inequality, a mean distance on a grid is off by at most the mean offsets of the two clusters.
 """
 
@@ -36,7 +38,7 @@ class Members(NamedTuple):
 
 
 def new_members(patches: Patches) -> Members:
-    """Each patch as a cluster."""
+    """The members at the start, when each patch is a cluster."""
     (grids, n), size = patches.role.shape, patches.size.astype(float)
     return Members(
         patches.point,
@@ -56,6 +58,7 @@ def new_members(patches: Patches) -> Members:
 
 @hot
 def absorb(members: Members, cluster: int, other: int) -> None:
+    """Append the members of `other` to those of `cluster`."""
     for grid in range(len(members.role)):
         members.after[grid, members.last[cluster, grid]] = other
         members.last[cluster, grid] = members.last[other, grid]
@@ -95,7 +98,7 @@ def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[flo
 
 @hot
 def _list(members: Members, grid: int, cluster: int, listed: np.ndarray) -> int:
-    """Copy a cluster's items to `listed` and count them. Items of one role become one for good."""
+    """Copy a cluster's items to `listed` and count them. Items of one role are merged for good."""
     count, item, last = 0, cluster, cluster
     while item >= 0:
         role = members.role[grid, item]

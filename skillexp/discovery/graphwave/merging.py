@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot
-from skillexp.discovery.graphwave.heap import Heap, is_removed, move, new_heap, rank_of, remove, second_place
+from skillexp.discovery.graphwave.heap import (
+    Heap,
+    is_removed,
+    new_heap,
+    rank_of,
+    remove,
+    second_place,
+    set_key,
+)
 from skillexp.discovery.graphwave.members import Members, absorb, distance, mean_distance, new_members
 from skillexp.discovery.graphwave.patches import Patches
 
@@ -27,11 +35,13 @@ class Pairs(NamedTuple):
     after: np.ndarray  # int32 [sides]: the cluster's next side, or −1
     first: np.ndarray  # int32 [clusters]
     distance: np.ndarray  # float64 [pairs]
-    error: np.ndarray  # float64 [pairs]: a bound on that of the distance
+    error: np.ndarray  # float64 [pairs]: the most by which `distance` can be off
     shared: np.ndarray  # int32 [clusters]: while merging, a neighbour's pair with the smaller cluster, or −1
 
 
 class Merging(NamedTuple):
+    """All that the clustering keeps from one merge to the next."""
+
     linkage: int
     pairs: Pairs
     heap: Heap  # of pairs, by the least that their distance can be
@@ -40,7 +50,7 @@ class Merging(NamedTuple):
 
 
 def new_merging(patches: Patches, linkage: str, rng: np.random.Generator) -> Merging:
-    """Each patch as a cluster. `rng` ranks the pairs, to settle ties."""
+    """The state before any merge, when each patch is a cluster. `rng` ranks the pairs, to settle ties."""
     clusters, cluster, apart = len(patches.size), patches.ends.flatten(), patches.distance.copy()
     centroid = patches.point[patches.role[0] if linkage == "ward" else []]
     if linkage == "ward":
@@ -71,7 +81,7 @@ def merge_next(state: Merging, merged: np.ndarray) -> None:
 
 @hot
 def _nearest(state: Merging) -> int:
-    """While the first two pairs could be in either order, narrow the wider of their bounds."""
+    """The nearest pair. While the heap's first two could be in either order, measure the vaguer better."""
     pairs, heap = state.pairs, state.heap
     while True:
         first, second = heap.item[0], second_place(heap)
@@ -87,7 +97,7 @@ def _nearest(state: Merging) -> int:
 @hot
 def _update(state: Merging, pair: int, apart: float, error: float, rank: int) -> None:
     state.pairs.distance[pair], state.pairs.error[pair] = apart, error
-    move(state.heap, pair, np.rint((apart - error) / TIE), rank)
+    set_key(state.heap, pair, np.rint((apart - error) / TIE), rank)
 
 
 @hot
@@ -119,7 +129,10 @@ def _merge(state: Merging, large: int, small: int) -> None:
 
 @hot
 def _renew(state: Merging, side: int, large: int, small: int) -> None:
-    """Make a pair that of the merged cluster and its neighbour. Of two such pairs, the larger's stays."""
+    """Set the distance of this side's pair to that from the merged cluster to the pair's other cluster.
+
+    If both `large` and `small` were adjacent to that neighbour, the pair with `small` is removed.
+    """
     pairs, heap, size = state.pairs, state.heap, state.members.size
     pair: Any = np.int32(side // 2)
     own, neighbour = pairs.cluster[side], pairs.cluster[side ^ 1]

@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.discovery.graph_tools.partitions import count, joined
+from skillexp.discovery.graph_tools.partitions import components_of, count_clusters
 
-# In units of the embedding's spread: the grid on which points are equal, and coarser grids for estimates.
+# Sides of grid cells, as shares of the embedding's spread, which is the diagonal of its bounding box.
+# Points in one cell of the first grid are equal. The others give quick estimates of distances in `members`.
 EQUAL = 1e-12
 GRIDS = (1e-7, 1e-5, 3e-4, 1e-2)
 ROWS_AT_ONCE = 4096
 
 
 class Patches(NamedTuple):
+    """The patches of a graph, their points in the embedding, and which of them are adjacent."""
+
     states: int
     components: int
     point: np.ndarray  # float64 [roles, dimensions], in units of the spread
@@ -30,10 +33,10 @@ class Patches(NamedTuple):
 
 
 def patches_of(points: np.ndarray, tail: np.ndarray, head: np.ndarray) -> Patches:
-    """`points` is [states, dimensions], and `tail` and `head` are the ends of the edges."""
+    """The patches of a graph with this embedding [states, dimensions] and these ends of edges."""
     point, role = _roles(points)
     inner = np.flatnonzero(role[tail] == role[head])
-    patch = joined(len(points), tail[inner], head[inner])
+    patch = components_of(len(points), tail[inner], head[inner])
     patch_role = role[np.unique(patch, return_index=True)[1]]
     stand_ins = [np.arange(len(point))] + [first[cell] for first, cell in (_cells(point, g) for g in GRIDS)]
     offset = [_distances(point, stand_ins[0], stand_in) for stand_in in stand_ins]
@@ -43,7 +46,7 @@ def patches_of(points: np.ndarray, tail: np.ndarray, head: np.ndarray) -> Patche
     outer = outer[ends[outer, 0] != ends[outer, 1]]
     return Patches(
         len(points),
-        count(joined(len(patch_role), *ends[outer].T)),
+        count_clusters(components_of(len(patch_role), *ends[outer].T)),
         point,
         np.bincount(patch).astype(np.int32),
         np.take(stand_ins, patch_role, axis=1).astype(np.int32),

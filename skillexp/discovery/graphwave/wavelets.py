@@ -13,7 +13,7 @@ from skillexp.progress import progress_bar
 from skillexp.settings import Wavelet
 
 if TYPE_CHECKING:
-    from skillexp.discovery.graphwave.heat import Filter
+    from skillexp.discovery.graphwave.heat import HeatFilter
 
 # The Chebyshev coefficients that are left out add up to less than this, which bounds a wavelet's error.
 TOLERANCE = 2e-15
@@ -120,14 +120,14 @@ def _auto_scales(adjacency: sparse.csr_array, kind: str) -> np.ndarray:
     return -np.log([0.95, 0.85]) / rate
 
 
-def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "Filter":
+def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "HeatFilter":
     """The Laplacian with polynomials for exp(−scale·λ), each exact up to some bound on the eigenvalues λ.
 
     In a part of the graph they are at most 2 when normalised. Otherwise they are at most the highest sum
     there of a node's degree and its neighbours' weighted mean degree (Merris 1998). A higher bound needs a
     higher order, so a hub or a heavy edge makes only the nodes near it costly.
     """
-    from skillexp.discovery.graphwave.heat import Filter
+    from skillexp.discovery.graphwave.heat import HeatFilter
 
     diagonal = laplacian.diagonal()
     bound = np.ones(len(diagonal))
@@ -142,7 +142,7 @@ def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "Filte
     off = row != laplacian.indices
     first = offsets(np.bincount(row[off], minlength=len(diagonal)))
     entries = first, laplacian.indices[off].astype(np.int32), laplacian.data[off], diagonal
-    return Filter(*entries, series.astype(np.int32), radius, order, coefficient)
+    return HeatFilter(*entries, series.astype(np.int32), radius, order, coefficient)
 
 
 def _chebyshev_series(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
