@@ -85,10 +85,12 @@ def _is_collection(value: object) -> bool:
 
 
 def _unwrapped(partition: Any) -> Any:
-    """igraph's clustering, or a pandas Series with states as its index, as a dict from states to labels.
+    """igraph's clustering or a pandas Series as a dict from states to labels; a DataFrame as its columns.
 
-    Read as a sequence, the first would give its clusters, and the second would lose its index.
+    Read as sequences, they would give clusters, labels without their index, and the columns' names.
     """
+    if isinstance(getattr(partition, "columns", None), Iterable):
+        return [partition[name] for name in partition.columns]
     if hasattr(partition, "membership"):
         return dict(enumerate(partition.membership))
     if hasattr(partition, "to_dict") and partition.ndim == 1 and partition.index.dtype.kind in "iu":

@@ -27,6 +27,7 @@ FINE, COARSE = [0, 1, 2, 2], [0, 0, 1, 1]
         (igraph.VertexClustering(igraph.Graph(4), [0] * 4), [[0] * 4]),
         ([igraph.VertexClustering(igraph.Graph(4), each) for each in (COARSE, [0] * 4)], [COARSE, [0] * 4]),
         (pd.Series([5, 5, 6, 7], index=[3, 2, 1, 0]), [FINE]),
+        (pd.DataFrame({"fine": FINE, "coarse": COARSE}), [FINE, COARSE]),
         ([1, 1, "1", "1"], [COARSE]),
         ([range(4)], [[0, 1, 2, 3]]),
         ({3: "x", 2: "x", 1: "y", 0: "y"}, [COARSE]),
