@@ -11,7 +11,7 @@ from skillexp.mdp.build import check_starts, in_hundreds
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Schedule
 from skillexp.mdp.dynamics import edge_matrix
-from skillexp.mdp.task import GOAL_REWARD, Task
+from skillexp.mdp.task import Task, arrivals
 
 
 def with_task(domain: Domain, start: StateNames = None, goal: StateNames = None) -> Domain:
@@ -25,8 +25,7 @@ def with_task(domain: Domain, start: StateNames = None, goal: StateNames = None)
         return domain
     task, names = domain.task, domain.state_names
     if goal is not None:
-        goals = np.sort(states_named("domain.goal", goal, names))
-        task = replace(task, goals=goals, reward=_rewards_for(goals, domain))
+        task = _with_goals(domain, np.sort(states_named("domain.goal", goal, names)))
     if start is not None:
         starts = states_named("domain.start", start, names)
         task = replace(task, starts=starts, start_probability=np.full(len(starts), 1 / len(starts)))
@@ -47,18 +46,17 @@ def with_task(domain: Domain, start: StateNames = None, goal: StateNames = None)
     return replace(domain, task=task, schedule=_long_enough(domain, int(steps[usable].max())))
 
 
-def _rewards_for(goals: np.ndarray, domain: Domain) -> np.ndarray | None:
-    """The reward of each outcome under new goals, where the domain has rewards of its own."""
-    reward, ends = domain.task.reward, domain.dynamics.ends
-    if reward is None:
-        return None
-    scores = np.isin(domain.dynamics.next_state, goals)
-    prize, rival = (reward[ends & side].max(initial=-np.inf) for side in (scores, ~scores))
-    if len(domain.task.goals) == 0 and ends[scores].all() and prize >= rival:
-        # The rewards already lead to these goals, so they stay as written: this cancels what a goal adds.
-        return reward - GOAL_REWARD * scores
-    # A prize for ending elsewhere belonged to the former task, and would draw the agent away.
-    return np.where(ends & ~scores, np.minimum(reward, 0), reward)
+def _with_goals(domain: Domain, goals: np.ndarray) -> Task:
+    """The domain's task with these goals. Rewards of the domain's own stay, but for its former prizes."""
+    dynamics, task = domain.dynamics, domain.task
+    if task.reward is None:
+        return replace(task, goals=goals)
+    enters = np.isin(dynamics.next_state, goals)
+    if enters.any() and np.array_equal(enters, arrivals(dynamics, task)):
+        return task  # Its rewards lead to these goals already, and must not pay for them twice.
+    # A prize for ending elsewhere would draw the agent away.
+    reward = np.where(dynamics.ends & ~enters, np.minimum(task.reward, 0), task.reward)
+    return replace(task, goals=goals, reward=reward)
 
 
 def _steps_to_goal(domain: Domain, goals: np.ndarray) -> np.ndarray:
