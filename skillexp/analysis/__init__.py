@@ -1,4 +1,8 @@
-"""Statistics, tables and figures: of a store's runs, or of results in memory."""
+"""Statistics, tables and figures: of a store's runs, or of results in memory.
+
+Data flows one way: `runs` pools and names the runs, `statistics` turns them into numbers, and `report` turns
+those into figures, LaTeX and a page.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -8,10 +12,12 @@ from matplotlib.figure import Figure
 
 from skillexp.analysis.report.figures import curves_picture
 from skillexp.analysis.runs.baselines import find_baselines
-from skillexp.analysis.runs.pooling import Results, from_results, pool_runs
+from skillexp.analysis.runs.in_memory import Results, from_results
+from skillexp.analysis.runs.pooling import pool_runs
 from skillexp.analysis.statistics.differences import comparisons_table
 from skillexp.analysis.statistics.frames import TABLES, Frames
 from skillexp.analysis.statistics.summary import summary_table
+from skillexp.errors import InputError
 from skillexp.settings import one_of
 from skillexp.tracking.read import read_runs
 from skillexp.tracking.store import EXPERIMENT
@@ -46,11 +52,15 @@ def summarize(results: Results) -> pd.DataFrame:
 
 
 def comparisons(results: Results, baseline: str | Sequence[str] | None = None) -> pd.DataFrame:
-    """Each result against the one labelled `baseline` that has its domain, task and schedule."""
+    """Each result against the one labelled `baseline` that has its domain, task, change and schedule."""
     configurations = from_results(results)
     return comparisons_table(configurations, find_baselines(configurations, baseline))
 
 
-def learning_curves(results: Results) -> Figure:
-    """A panel for each domain, task and schedule, with a curve for each result."""
-    return curves_picture(from_results(results)).figure
+def learning_curves(results: Results, score: str = "return") -> Figure:
+    """A panel for each problem, with a curve for each result. `score` is return or success."""
+    one_of("return", "success").check("score", score)
+    configurations = from_results(results)
+    if not any(score in c.scores for c in configurations):
+        raise InputError("None of these domains has a notion of success. Use score='return'.")
+    return curves_picture(configurations, score).figure

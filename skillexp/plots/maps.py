@@ -52,7 +52,7 @@ def draw_hierarchy(adjacency: sparse.csr_array, layout: Layout | None, labels: n
 def colour_clusters(touching: np.ndarray, clusters: int) -> np.ndarray:
     """A colour index for each cluster that differs from its neighbours', as long as the palette lasts.
 
-    Unlike a least colouring, this uses the whole palette, so that a few clusters all look different.
+    It uses the whole palette rather than the fewest colours, so that a few clusters all look different.
     """
     graph = edge_matrix(touching[:, 0], touching[:, 1], clusters)
     graph += graph.T
@@ -68,7 +68,7 @@ def colour_clusters(touching: np.ndarray, clusters: int) -> np.ndarray:
 
 
 def _plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, crossing: np.ndarray) -> None:
-    """On a map, a line between cells of different clusters. In a graph, faint edges between them."""
+    """Mark where clusters meet: by lines between cells on a map, or by fainter edges in a graph."""
     ends = layout.positions[pairs]
     if layout.cells:
         ends = ends[crossing & (np.abs(ends[:, 0] - ends[:, 1]).sum(axis=1) == 1)]
@@ -135,7 +135,7 @@ def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, layout: Layou
 
 
 def _panels(layout: Layout, titles: list[str], zoom: float = 1) -> tuple[Figure, list[Axes]]:
-    """Panels at fixed places, since a layout engine would cost more than all the drawing."""
+    """A panel for each title. They have fixed places, since a layout engine is slower than drawing."""
     width, height = (zoom * side for side in panel_size(layout))
     columns = min(len(titles), int(ROW_INCHES // width))
     rows = -(-len(titles) // columns)

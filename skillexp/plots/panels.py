@@ -17,6 +17,7 @@ LINE_INCHES = 0.18
 
 
 def wrapped(text: str, width: int = 40) -> str:
+    """`text` on at most four lines."""
     return textwrap.fill(text, width, max_lines=4, placeholder=" …", break_on_hyphens=False)
 
 
@@ -30,7 +31,9 @@ def panel_grid(
     grid = figure.add_gridspec(rows, columns)
     if note:
         width = int(figure.get_figwidth() / LETTER_INCHES)
-        figure.suptitle(plain(wrapped(note, width)), fontsize=FONT_SIZE - 1, style="italic")
+        text = textwrap.fill(note, width)
+        figure.suptitle(plain(text), fontsize=FONT_SIZE - 1, style="italic")
+        figure.set_figheight(figure.get_figheight() + LINE_INCHES * text.count("\n"))
     return figure, [figure.add_subplot(grid[index]) for index in range(count)]
 
 

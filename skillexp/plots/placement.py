@@ -12,7 +12,7 @@ MOST_TILES = 36
 
 
 def graph_layout(adjacency: sparse.csr_array) -> Layout:
-    """Each component on a tile of its own, largest first. A graph always gets the same layout."""
+    """Positions for a graph's states, the same each time. Each component has a tile, the largest first."""
     _, component = connected_components(adjacency, directed=False)
     rank = np.argsort(np.argsort(-np.bincount(component), kind="stable"))
     tile = np.minimum(rank[component], MOST_TILES - 1)

@@ -10,33 +10,33 @@ from matplotlib.figure import Figure
 
 
 class NotebookFigure(Figure):
-    """A notebook shows a plain Figure as text, unless pyplot has been started."""
+    """A Figure that a notebook shows as a picture. A plain one shows as text until pyplot is imported."""
 
     def _repr_png_(self) -> bytes:
         self.savefig(png := BytesIO(), format="png")
         return png.getvalue()
 
 
-class Look(NamedTuple):
+class MethodStyle(NamedTuple):
     colour: str
     marker: str
 
 
 # From the colour-blind safe palettes of Okabe and Ito, and of Paul Tol. No palette tells twelve lines
 # apart for every reader, so each method has a marker too.
-LOOKS = {
-    "graphwave": Look("#D55E00", "o"),
-    "louvain": Look("#0072B2", "s"),
-    "auto": Look("#009E73", "D"),
-    "leiden": Look("#56B4E9", "^"),
-    "label_propagation": Look("#E69F00", "v"),
-    "edge_betweenness": Look("#882255", "<"),
-    "node_betweenness": Look("#332288", ">"),
-    "eigenoptions": Look("#999933", "p"),
-    "covering": Look("#44AA99", "h"),
-    "random": Look("#CC79A7", "X"),
-    "file": Look("#117733", "d"),
-    "primitive": Look("#777777", "P"),
+METHOD_STYLES = {
+    "graphwave": MethodStyle("#D55E00", "o"),
+    "louvain": MethodStyle("#0072B2", "s"),
+    "auto": MethodStyle("#009E73", "D"),
+    "leiden": MethodStyle("#56B4E9", "^"),
+    "label_propagation": MethodStyle("#E69F00", "v"),
+    "edge_betweenness": MethodStyle("#882255", "<"),
+    "node_betweenness": MethodStyle("#332288", ">"),
+    "eigenoptions": MethodStyle("#999933", "p"),
+    "covering": MethodStyle("#44AA99", "h"),
+    "random": MethodStyle("#CC79A7", "X"),
+    "file": MethodStyle("#117733", "d"),
+    "primitive": MethodStyle("#777777", "P"),
 }
 OTHER_COLOURS = ("#000000", "#AA4499", "#EE3377", "#997700", "#004488", "#994455", "#33BBEE")
 OTHER_MARKERS = ("*", "x", "+", "1", "2", "3", "4", "H", "8", "|", ".")
@@ -44,17 +44,24 @@ DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 3)),
 VARIANT_MARKERS = "^vD<>Xp"
 GUIDE: dict[str, Any] = {"color": "#222222", "linewidth": 0.8, "linestyle": (0, (2, 2))}
 FONT_SIZE = 9
+SCORE_LABELS = {
+    "regret": "Regret (lower is better)",
+    "return": "Mean return (higher is better)",
+    "success": "Mean success (higher is better)",
+}
 
 
-def look(method: str) -> Look:
+def method_style(method: str) -> MethodStyle:
     """A method's colour and marker. They depend on its name alone, so they are the same in every figure."""
     marker, colour = divmod(crc32(method.encode()), len(OTHER_COLOURS))
-    return LOOKS.get(method, Look(OTHER_COLOURS[colour], OTHER_MARKERS[marker % len(OTHER_MARKERS)]))
+    return METHOD_STYLES.get(
+        method, MethodStyle(OTHER_COLOURS[colour], OTHER_MARKERS[marker % len(OTHER_MARKERS)])
+    )
 
 
 def line_style(method: str, variant: int = 0) -> dict[str, Any]:
-    """A method's further variants keep its colour, and have dashes and hollow markers."""
-    colour, marker = look(method)
+    """Keywords for `plot`. Further variants keep the method's colour, with dashes and hollow markers."""
+    colour, marker = method_style(method)
     style = {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1.3}
     if variant:
         style |= {"marker": VARIANT_MARKERS[(variant - 1) % len(VARIANT_MARKERS)], "markerfacecolor": "white"}
@@ -65,7 +72,7 @@ def line_styles(methods: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """A different style for each name, given its method, with those of one colour side by side."""
     names: dict[str, list[str]] = {}
     for name, method in methods.items():
-        names.setdefault(look(method).colour, []).append(name)
+        names.setdefault(method_style(method).colour, []).append(name)
     return {
         name: line_style(methods[name], index) for alike in names.values() for index, name in enumerate(alike)
     }

@@ -14,8 +14,26 @@ from skillexp.tracking.read import StoredRun
 _clock = count(1)
 
 
-def made_run(regrets, settings=(), *, code="code", metrics=(), arrays=(), evaluations=2, **top):
-    """A run whose trials have these regrets, with returns between a worst of 0 and an optimum of 10."""
+DEFAULTS = {
+    "agent.alpha": 0.4,
+    "agent.gamma": 1.0,
+    "agent.epsilon": 0.1,
+    "agent.n_step": "false",
+    "skills.structure": "hierarchical",
+    "skills.level": "null",
+    "skills.depth": "null",
+    "wavelet.scale": 0.5,
+}
+OPTIMUM = ("optimal_return", "worst_return", "eval_optimal", "eval_regret")
+
+
+def made_run(regrets, settings=(), *, metrics=(), arrays=(), evaluations=2, defaults=(), lacking=(), **top):
+    """A run whose trials have these regrets, with returns between a worst of 0 and an optimum of 10.
+
+    `top` holds params such as `method`, and fields of StoredRun such as `code`. `lacking` names arrays.
+    """
+    fields = {"code": "code", "format": 2, "domain_checksum": "", "variant_code": {}, "requested": 0}
+    fields |= {key: top.pop(key) for key in fields if key in top}
     regrets = np.asarray(regrets, float)
     trials = len(regrets)
     params = {"domain": "rooms", "method": "louvain", "task": "default", "seed": 0, "trials": trials}
@@ -28,11 +46,32 @@ def made_run(regrets, settings=(), *, code="code", metrics=(), arrays=(), evalua
     }
     for key in ("goal", "goal_cluster_size", "skill_steps", "unconverged_skills"):
         everything[key] = np.zeros(trials, int)
+    everything |= dict(arrays)
+    if fields["format"] > 1:
+        optimal = everything["optimal_return"][:, None] + 0 * everything["eval_return"]
+        everything = {
+            "eval_optimal": optimal,
+            "eval_regret": 1 - everything["eval_return"] / optimal,
+        } | everything
+        fields["defaults"] = {key: str(v) for key, v in (DEFAULTS | dict(defaults)).items() if key in params}
     time = next(_clock)
-    command = f"python train.py method={params['method']}"
     return StoredRun(
-        f"run{time}", params, dict(metrics), everything | dict(arrays), code, command, time, {}.get
+        f"run{time}",
+        params,
+        dict(metrics),
+        {key: value for key, value in everything.items() if key not in lacking},
+        command=f"python train.py method={params['method']}",
+        ended=time,
+        artifact={}.get,
+        **fields,
     )
+
+
+def unscored_run(successes, settings=(), *, has_success=True, **more):
+    """A run without an optimum, whose trials succeed this often and earn 10 for each success."""
+    successes = np.asarray(successes, float)
+    arrays = {"eval_success": np.repeat(successes[:, None], 2, axis=1)} if has_success else {}
+    return made_run(1 - successes, settings, arrays=arrays, lacking=OPTIMUM, **more)
 
 
 def frames_of(runs, baseline=None, best_of=None):

@@ -22,7 +22,7 @@ def test_shared_tasks_are_paired():
     expected = stats.ttest_1samp(NOISE - 0.05, 0)
     assert row.p_value == pytest.approx(expected.pvalue)
     interval = (row.regret_difference_low, row.regret_difference_high)
-    assert interval == pytest.approx(expected.confidence_interval(), abs=3e-4)
+    assert interval == pytest.approx(expected.confidence_interval(), abs=1e-9)
     assert row.probability_of_improvement == 1
 
 
@@ -98,5 +98,7 @@ def test_across_domains_takes_each_domain_once_and_each_task_apart():
 
 def test_a_methods_own_settings_have_defaults_too():
     settings = [(0, 256), (48, 64), (48, 256)]
-    runs = [made_run(HARD, {"method.near": n, "method.width": w}, method="auto") for n, w in settings]
+    runs = [
+        made_run(HARD, {"method.near": n, "method.width": w}, method="auto", format=1) for n, w in settings
+    ]
     assert set(compared(runs, "auto")["baseline"]) == {"auto (method.near=48, method.width=256)"}

@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from skillexp.analysis import comparisons, learning_curves, summarize
 from skillexp.domains import hanoi
 from skillexp.errors import InputError
 from skillexp.experiment.run import run
-from skillexp.settings import Evaluation, Training
-from tests.analysis.helpers import texts_of
+from skillexp.settings import Agent, Evaluation, Training
+from tests.analysis.helpers import OPTIMUM, texts_of
 
 
 def small(method, disks=3, **settings):
@@ -32,6 +34,26 @@ def test_other_domains_and_evaluations_get_their_own_panels():
     }
     assert len(learning_curves(results).axes) == 3
     assert comparisons(results, baseline="a").empty
+
+
+def test_the_agents_settings_are_shown_and_the_time_limit_parts_problems():
+    results = {"a": small("primitive"), "b": small("primitive", agent=Agent(alpha=0.1))}
+    assert summarize(results)["agent.alpha"].tolist() == [0.4, 0.1]
+    assert len(comparisons(results, baseline="a")) == 1
+    results["b"] = replace(results["b"], training=replace(results["b"].training, time_limit=9))
+    assert comparisons(results, baseline="a").empty
+
+
+def test_results_without_an_optimum_are_compared_by_return_and_success():
+    results = {name: replace(small(name), **dict.fromkeys(OPTIMUM)) for name in ("primitive", "louvain")}
+    summary, (row,) = summarize(results), comparisons(results).itertuples()
+    assert summary["regret"].isna().all()
+    assert summary["mean_success"].tolist() == pytest.approx([r.mean_success for r in results.values()])
+    assert (row.score, row.p_value) == ("return", row.difference_p_value)
+    assert "optimum" not in texts_of(learning_curves(results))
+    assert "Evaluation success" in texts_of(learning_curves(results, "success"))
+    with pytest.raises(InputError, match="notion of success"):
+        learning_curves({"a": replace(results["louvain"], eval_success=None)}, "success")
 
 
 @pytest.mark.parametrize("results", [{}, [], {"a": 1}])

@@ -3,7 +3,6 @@ import pytest
 
 from skillexp.analysis.report.figures import curves_picture
 from skillexp.analysis.runs.pooling import pool_runs
-from skillexp.analysis.statistics.summary import steps_to_90
 from tests.analysis.helpers import frames_of, made_run, texts_of
 
 
@@ -16,44 +15,39 @@ def test_seeds_pool_and_each_trial_counts_once():
     runs = [made_run([0.1, 0.2]), made_run([0.1, 0.2, 0.3]), made_run([0.1]), made_run([0.6], seed=1)]
     configuration, notes = only([*runs, made_run([0.6], seed=1)])
     assert configuration.trial_ids == [(0, 0), (0, 1), (0, 2), (1, 0)]
-    assert configuration.regret == pytest.approx([0.1, 0.2, 0.3, 0.6])
+    assert configuration.scores["regret"] == pytest.approx([0.1, 0.2, 0.3, 0.6])
     assert notes == []
 
 
-def test_metrics_are_pooled_by_trials():
-    runs = [
-        made_run([0.1] * 3, metrics={"level_1/skills": 10}),
-        made_run([0.1], seed=1, metrics={"level_1/skills": 2}),
-    ]
-    assert frames_of(runs)["levels"]["skills"].tolist() == [8]
+def test_levels_are_means_over_the_same_trials():
+    def level(number, **values):
+        return {f"level_{number}/{name}": value for name, value in values.items()}
 
-
-def test_newer_code_replaces_older_code_and_says_so():
+    # Level 2 has 2 skills in 1 of the first 4 trials, none in the next 2, and 4 in both of the last 2.
+    everywhere = level(1, skills=10, usage=0.5, duration=3, success=1, trials=1)
+    first = level(2, skills=0.5, usage=0.1, duration=9, success=0.4, trials=0.25)
+    last = level(2, skills=4, usage=0.2, duration=6, success=1, trials=1)
     runs = [
-        made_run([0.9] * 5, code="old"),
-        made_run([0.9], seed=1, code="old"),
-        made_run([0.1, 0.2], code="new"),
+        made_run([0.1] * 4, metrics=everywhere | first),
+        made_run([0.1] * 2, seed=1, metrics=everywhere),
+        made_run([0.1] * 2, seed=2, metrics=everywhere | last),
     ]
-    configuration, (note,) = only(runs)
-    assert configuration.regret == pytest.approx([0.1, 0.2])
-    assert "Left out 2" in note
+    one, two = frames_of(runs)["levels"].itertuples()
+    assert (one.skills, one.trials_with_level, two.trials, two.trials_with_level) == (10, 8, 8, 3)
+    assert (two.skills, two.usage, two.duration, two.success) == pytest.approx((10 / 8, 0.8 / 8, 7, 0.8))
 
 
 def test_a_longer_run_that_the_latest_contradicts_does_not_count():
     configuration, _ = only([made_run([0.9] * 5), made_run([0.1, 0.2])])
-    assert configuration.regret == pytest.approx([0.1, 0.2])
+    assert configuration.scores["regret"] == pytest.approx([0.1, 0.2])
 
 
 def test_own_code_is_compared_with_built_in_code():
-    runs = [made_run([0.3, 0.4]), made_run([0.1, 0.3], method="mine", code="own")]
+    runs = [
+        made_run([0.3, 0.4]),
+        made_run([0.1, 0.3], method="mine", code="own", variant_code={"method": "a"}),
+    ]
     assert frames_of(runs)["comparisons"]["regret_difference"].tolist() == pytest.approx([-0.15])
-
-
-def test_a_domain_that_an_edit_changed_is_another_problem():
-    runs = [made_run([0.3], metrics={"states": 9}), made_run([0.1], method="mine", metrics={"states": 12})]
-    frames = frames_of(runs)
-    assert frames["summary"]["problem"].tolist() == ["rooms (domain.version=v1)", "rooms (domain.version=v2)"]
-    assert frames["comparisons"].empty
 
 
 @pytest.mark.parametrize(
@@ -63,6 +57,9 @@ def test_a_domain_that_an_edit_changed_is_another_problem():
         ("domain.sha256", ["12345678", "abcdef00"]),
         ("task", ["default", "random"]),
         ("training.epochs", ["2", "3"]),
+        ("training.time_limit", ["0", "50"]),
+        ("change", ["doors", "goal"]),
+        ("change.times", ["1", "3"]),
         ("evaluation.runs", ["1", "5"]),
     ],
 )
@@ -140,16 +137,3 @@ def test_summary_by_hand():
     assert row.mean_return_se == pytest.approx(np.std(means, ddof=1) / 3**0.5)
     assert row.final_return == pytest.approx(23.9 / 3)
     assert (row.regret, row.regret_se) == pytest.approx((1 - row.mean_return / 10, row.mean_return_se / 10))
-    assert (row.steps_to_90, row.never_reached_90) == (300, 1)
-
-
-def test_the_median_trial_may_never_reach_90_percent():
-    (row,) = frames_of([made_run([0, 0.5, 0.5])])["summary"].itertuples()
-    assert (row.steps_to_90, row.never_reached_90) == (np.inf, 2)
-
-
-@pytest.mark.parametrize(("optimal", "worst", "returns"), [(-13, -9000, [-15, -14]), (100, 95, [99, 99.5])])
-def test_90_percent_of_negative_and_shifted_returns(optimal, worst, returns):
-    arrays = {"optimal_return": np.array([optimal]), "worst_return": np.array([worst])}
-    configuration, _ = only([made_run([0], arrays=arrays | {"eval_return": np.array([returns])})])
-    assert steps_to_90(configuration).tolist() == [200]

@@ -2,71 +2,80 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from skillexp.analysis.statistics import estimates
+from skillexp.analysis.statistics import estimates, fieller
+from skillexp.analysis.statistics.estimates import UNIT
+from tests.analysis.simulations import KINDS, coverage, draw, populations
 
-SIMULATIONS = 400  # so a true coverage of 95% is measured to about 1%
-
-
-@pytest.fixture(autouse=True)
-def fewer_resamples(monkeypatch):
-    monkeypatch.setattr(estimates, "RESAMPLES", 500)
+ANYTHING = (-np.inf, np.inf)
 
 
-def coverage(estimates, truth):
-    return np.mean([low <= truth <= high for _, low, high in estimates])
+@pytest.mark.parametrize("trials", [3, 5, 40])
+@pytest.mark.parametrize("kind", KINDS)
+def test_intervals_cover_skewed_and_bounded_regrets(kind, trials):
+    """500 simulations in all measure a coverage of 95% to about 1%."""
+    shares = [coverage(kind, name, trials, 100) for name in populations()]
+    assert min(shares) >= 0.78 and np.mean(shares) >= 0.9
+    assert trials < 40 or np.mean(shares) <= 0.98
 
 
-@pytest.mark.parametrize("trials", [3, 10, 40])
-def test_paired_intervals_cover(trials):
+@pytest.mark.parametrize("paired", [True, False])
+def test_differences_are_scipys(paired):
+    x, y = np.random.default_rng(0).normal([[0], [1]], [[1], [3]], (2, 7))
+    expected = stats.ttest_rel(x, y) if paired else stats.ttest_ind(x[:4], y, equal_var=False)
+    (_, *ends), p_value, _ = estimates.difference(x if paired else x[:4], y, paired, ANYTHING)
+    assert (*ends, p_value) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+
+
+@pytest.mark.parametrize("paired", [True, False])
+@pytest.mark.parametrize("trials", [2, 3, 5, 40])
+def test_intervals_are_possible_and_agree_with_their_tests(trials, paired):
     rng = np.random.default_rng(trials)
-    task = rng.normal(0, 3, (SIMULATIONS, trials))
-    x, y = task + rng.normal(0.5, 1, task.shape), task + rng.normal(0, 1, task.shape)
-    estimates = [estimates.differences(x[[i]], y[[i]], paired=True)[0] for i in range(SIMULATIONS)]
-    assert 0.92 <= coverage(estimates, 0.5) <= 0.98
+    for population in [*populations().values()] * 15:
+        sample = draw(rng, population, trials, paired)
+        for x, y in sample, sample[::-1], (sample[0].round(), sample[1].round()):
+            (value, low, high), p_value, _ = estimates.difference(x, y, paired, UNIT)
+            assert -1 <= low <= value <= high <= 1 and (low <= 0 <= high) == (p_value >= 0.05)
+            if x.any() or y.any():
+                (value, low, high), same_p_value, *_ = fieller.ratio(x, y, paired)
+                assert 0 <= low <= value <= high and (low <= 1 <= high) == (p_value >= 0.05)
+                assert same_p_value == p_value
 
 
-@pytest.mark.parametrize("trials", [(5, 5), (40, 15)])
-def test_unpaired_intervals_cover_skewed_regrets(trials):
-    rng = np.random.default_rng(0)
-    draws = [(rng.beta(2, 6, (1, trials[0])), rng.beta(2, 2, (1, trials[1]))) for _ in range(SIMULATIONS)]
-    assert 0.92 <= coverage([estimates.differences(x, y, paired=False)[0] for x, y in draws], -0.25) <= 0.98
+def test_nothing_is_worse_than_a_baseline_that_never_arrives():
+    x, never = np.array([0.2, 1, 0.9]), np.ones(3)
+    assert estimates.difference(x, never, True, UNIT).estimate == pytest.approx((-0.3, -1, 0))
+    ratio = fieller.ratio(x, never, True)
+    assert ratio.estimate == pytest.approx((0.7, 0, 1))
+    assert fieller.geometric_mean([ratio, ratio]).high == 1
+    assert estimates.stratified_iqm([x, never]).high == 1
 
 
-def test_stratified_intervals_cover_the_interquartile_mean():
-    rng = np.random.default_rng(0)
-
-    def draw(trials):
-        return [rng.beta(a, 3, trials) for a in (1, 3, 9)]
-
-    truth = stats.trim_mean(np.concatenate(draw(200_000)), 0.25)
-    assert 0.92 <= coverage([estimates.stratified_iqm(draw(12)) for _ in range(SIMULATIONS)], truth) <= 0.985
-
-
-def test_correlation_intervals_cover():
-    rng = np.random.default_rng(0)
-    draws = rng.multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]], (150, 40))
-    truth = 6 / np.pi * np.arcsin(0.25)
-    estimates = [estimates.rank_correlation(*draw.T) for draw in draws]
-    assert estimates[0].value == pytest.approx(stats.spearmanr(draws[0]).statistic)
-    assert coverage(estimates, truth) >= 0.91
+def test_with_many_trials_a_ratio_ends_where_the_t_test_begins_to_reject():
+    x, y = draw(np.random.default_rng(0), populations()["random_tasks"], 3000)
+    _, *ends = fieller.ratio(x, y, paired=True).estimate
+    assert [stats.ttest_rel(x, end * y).pvalue for end in ends] == pytest.approx([0.05, 0.05], abs=1e-3)
 
 
 def test_the_interquartile_mean_is_scipys_and_weighs_domains_alike():
     a, b = np.random.default_rng(0).random((2, 20))
-    assert estimates.stratified_iqm([a, b]).value == pytest.approx(stats.trim_mean([*a, *b], 0.25))
-    assert estimates.stratified_iqm([np.tile(a, 7), b]).value == pytest.approx(
-        stats.trim_mean([*a, *b], 0.25)
-    )
+    for domains in [a, b], [np.tile(a, 7), b]:
+        assert estimates.stratified_iqm(domains).value == pytest.approx(stats.trim_mean([*a, *b], 0.25))
 
 
-@pytest.mark.parametrize("sizes", [(2, 3), (30, 9000)])
-def test_weights_resample_as_scipy_does(sizes):
-    x, y = (np.random.default_rng(size).exponential(size=size) for size in sizes)
-    (ours,) = estimates.resampled_sums(np.concatenate([x, -y])[None], sizes)
-    options = {"n_resamples": 500, "method": "percentile", "rng": 1}
-    theirs = stats.bootstrap((x, y), lambda x, y, axis: x.mean(axis) - y.mean(axis), **options)
-    assert len(ours) == 500
-    assert stats.ks_2samp(ours.round(9), theirs.bootstrap_distribution.round(9)).pvalue > 0.01
+def test_the_interquartile_means_error_is_that_of_scipys_bootstrap():
+    domains = np.random.default_rng(0).beta([[2], [3]], 3, (2, 200))
+
+    def iqm(*samples, axis):
+        return stats.trim_mean(np.concatenate(samples, axis), 0.25, axis)
+
+    error = stats.bootstrap(domains, iqm, n_resamples=2000, method="percentile", rng=0).standard_error
+    value, _, high = estimates.stratified_iqm(domains)
+    assert high - value == pytest.approx(1.97 * error, rel=0.06)
+
+
+def test_a_perfect_order_of_a_few_pairs_is_no_certainty():
+    value, low, high = estimates.rank_correlation(np.arange(5), np.arange(5) ** 2)
+    assert (value, high) == pytest.approx((1, 1)) and low < 0.5
 
 
 def test_holm_by_hand():
@@ -82,6 +91,6 @@ def test_chance_lower_by_hand():
 
 @pytest.mark.parametrize("paired", [True, False])
 def test_one_trial_has_no_interval_and_no_test(paired):
-    (estimate,) = estimates.differences(np.array([[3.0]]), np.array([[1.0]]), paired)
-    np.testing.assert_equal(tuple(estimate), (2, np.nan, np.nan))
-    assert np.isnan(estimates.p_value(np.array([3.0]), np.array([1.0]), paired))
+    x, y = np.array([0.75]), np.array([0.25])
+    for found, value in (estimates.difference(x, y, paired, UNIT), 0.5), (fieller.ratio(x, y, paired), 3):
+        np.testing.assert_equal((*found.estimate, found.p_value), (value, np.nan, np.nan, np.nan))

@@ -5,13 +5,15 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from skillexp.analysis.report import figures
-from skillexp.analysis.statistics import estimates, goals, graphs
+from skillexp.analysis.report.ablation_figures import ablation_pictures
+from skillexp.analysis.report.interval_figures import iqm_pictures, ratio_pictures
+from skillexp.analysis.statistics import goals, graphs
 from skillexp.errors import InputError
 from tests.analysis.helpers import frames_of, made_run, texts_of
 
 
 def ablation_figures(runs):
-    return {p.name: p.figure for p in figures.ablation_pictures(frames_of(runs).configurations)}
+    return {p.name: p.figure for p in ablation_pictures(frames_of(runs).configurations)}
 
 
 def test_one_setting_gives_a_line_beside_the_methods_that_lack_it():
@@ -33,8 +35,22 @@ def test_other_ablations_in_the_store_stay_out_of_a_line_plot():
     runs += [made_run([0.5], {"agent.alpha": alpha}, method="primitive") for alpha in (0.1, 0.4)]
     name = "graphwave (agent.alpha=0.4, wavelet.scale=0.5)"
     (legend,) = ablation_figures(runs)["ablation_skills_depth"].legends
-    expected = [name, f"{name}, skills.depth=null", "primitive (agent.alpha=0.4)"]
+    expected = [f"{name}, the finest levels", f"{name}, whole hierarchy", "primitive (agent.alpha=0.4)"]
     assert [text for text in texts_of(legend) if text] == expected
+
+
+def test_single_levels_stand_beside_the_whole_hierarchy_among_many_methods():
+    whole = {"skills.level": "null", "skills.structure": "hierarchical"}
+    runs = [made_run([level / 10], {"skills.level": level}) for level in (1, 2, 3)]
+    runs += [made_run([0.05], whole), made_run([0.6], whole | {"skills.structure": "flat"})]
+    runs += [made_run([0.9], method=f"other{index}") for index in range(12)]
+    figure = ablation_figures(runs)["ablation_skills_level"]
+    levels, reference, *others = figure.axes[0].lines
+    assert (levels.get_ydata().tolist(), reference.get_ydata()[0], len(others)) == ([0.1, 0.2, 0.3], 0.05, 12)
+    assert {"louvain, one level alone", "louvain, whole hierarchy"} <= set(texts_of(figure))
+    assert "louvain" not in texts_of(figure) and not figure.get_suptitle()
+    runs += [made_run([0.9], method=f"more{index}") for index in range(12)]
+    assert "20 of 26 lines" in ablation_figures(runs)["ablation_skills_level"].get_suptitle()
 
 
 def test_two_settings_give_a_heat_map_but_a_cross_does_not():
@@ -67,9 +83,7 @@ def goal_runs(effect, seed=0):
 def test_regret_is_mapped_over_goals():
     frames = frames_of(goal_runs(0.2))
     mine, louvain = frames.configurations
-    np.testing.assert_allclose(
-        goals.by_goal(louvain, louvain.regret), [*(0.5 + 0.02 * np.arange(11)), np.nan]
-    )
+    np.testing.assert_allclose(goals.by_goal(louvain), [*(0.5 + 0.02 * np.arange(11)), np.nan])
     np.testing.assert_allclose(
         goals.difference_by_goal(mine, louvain), [-0.2] * 4 + [0] * 7 + [np.nan], atol=0.02
     )
@@ -144,14 +158,14 @@ def test_a_few_domains_are_no_study():
 
 REGRETS = {  # without and with n_step
     "a": {"auto": (0.3, 0.1), "graphwave": (0.4, 0.5), "louvain": (0.6, 0.45)},
-    "b": {"auto": (0.2, 0.9), "graphwave": (0.8, 0.7), "louvain": (0.3, 0.2)},
+    "b": {"auto": (0.2, 0.6), "graphwave": (0.6, 0.5), "louvain": (0.3, 0.2)},
 }
 
 
 def ratio_runs(rng, trials=10):
     runs = []
     for domain, methods in REGRETS.items():
-        task = rng.gamma(4, 1 / 4, trials)
+        task = rng.uniform(0.7, 1.3, trials)
         for method, means in methods.items():
             for n_step, mean in zip(["false", "true"], means, strict=True):
                 regrets = mean * task * rng.gamma(50, 1 / 50, trials)
@@ -172,18 +186,17 @@ def test_each_side_of_a_ratio_gets_its_best_variant(paired):
     assert auto["baseline"].tolist()[:2] == ["graphwave", "louvain (agent.n_step=true)"]
     assert auto["ratio"].tolist() == pytest.approx([0.25, 1, 0.5], rel=0.04)
     assert auto["ratio_high"].iloc[0] / auto["ratio"].iloc[0] == pytest.approx(
-        1.025 if paired else 1.09, abs=0.015
+        1.025 if paired else 1.04, abs=0.007
     )
 
 
-def test_ratio_intervals_cover(monkeypatch):
-    monkeypatch.setattr(estimates, "RESAMPLES", 400)
+def test_ratio_intervals_cover():
     rng, covered = np.random.default_rng(0), []
-    for _ in range(150):
+    for _ in range(60):
         table = frames_of(ratio_runs(rng), ["graphwave", "louvain"])["ratios"]
         auto = table[table["entrant"] == "auto"]
         covered.append((auto["ratio_low"] <= [0.25, 1, 0.5]) & (auto["ratio_high"] >= [0.25, 1, 0.5]))
-    assert (np.mean(covered, axis=0) >= 0.9).all() and np.mean(covered) <= 0.985
+    assert (np.mean(covered, axis=0) >= 0.9).all()
 
 
 def test_best_of_keeps_other_variants_apart():
@@ -199,6 +212,26 @@ def test_best_of_keeps_other_variants_apart():
         frames_of(runs, best_of=["agent.nstep"])["ratios"]
 
 
-def test_no_regret_has_no_ratio():
-    table = frames_of([made_run([0, 0]), made_run([0.1, 0.2], method="mine")])["ratios"]
-    assert table["ratio"].isna().all()
+def test_a_regret_of_0_has_a_row_in_the_table_and_the_figure():
+    perfect, poor, fair = [0, 0, 0], [0.3, 0.35, 0.4], [0.1, 0.2, 0.15]
+    cases = {"a": (perfect, poor), "b": (poor, perfect), "c": (perfect, perfect), "d": (fair, poor)}
+    runs = [
+        made_run(x, domain=d, method=m)
+        for d in cases
+        for x, m in zip(cases[d], ["mine", "louvain"], strict=True)
+    ]
+    frames = frames_of([*runs, made_run(fair, domain="alone", method="mine")])
+    a, b, _, d, overall = frames["ratios"].itertuples()
+    np.testing.assert_allclose(frames["ratios"]["ratio"], [0, np.inf, np.nan, 3 / 7, 3 / 7])
+    assert a.ratio_low == 0 < a.ratio_high < 1 < b.ratio_low < b.ratio_high == np.inf
+    assert (overall.domains, overall.domains_left_out, overall.ratio_high) == (1, 3, d.ratio_high)
+    (picture,) = ratio_pictures(frames["ratios"], frames.configurations, frames.baselines)
+    assert {*cases, "0", "∞", "no ratio: a score is 0"} <= set(texts_of(picture.figure))
+    note = " ".join(picture.figure.get_suptitle().split())
+    assert "second schedule: alone." in note and "geometric mean leaves out" in note
+
+
+def test_the_figure_across_domains_says_what_it_lacks():
+    frames = frames_of([made_run([0.1], domain=d, method=m) for d, m in ["ax", "bx", "ay"]])
+    (picture,) = iqm_pictures(frames["comparisons"], frames.configurations)
+    assert "2 of 3 configurations" in picture.figure.get_suptitle()

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from skillexp.plots.curves import Panel, curve, draw_curve, draw_curves
-from skillexp.plots.style import LOOKS, line_styles, look
+from skillexp.plots.curves import Panel, draw_curve, draw_curves, mean_curve
+from skillexp.plots.style import METHOD_STYLES, line_styles, method_style
 
 STEPS, RETURNS = np.array([10, 20]), np.array([[0.0, 2], [2, 6]])
 
@@ -18,6 +18,12 @@ def test_the_band_is_one_standard_error_and_the_optimum_a_line():
     assert corners == {(10, 0), (10, 2), (20, 2), (20, 6)}
 
 
+def test_an_optimum_may_change_or_be_unknown():
+    _, optimum = draw_curve(STEPS, RETURNS, [[6, 8], [6, 10]], "louvain").axes[0].lines
+    assert optimum.get_xydata().tolist() == [[10, 6], [20, 9]] and optimum.get_drawstyle() == "steps-mid"
+    assert len(draw_curve(STEPS, RETURNS, None, "louvain").axes[0].lines) == 1
+
+
 def test_one_trial_has_no_band():
     assert not draw_curve(STEPS, RETURNS[:1], 6, "louvain").axes[0].collections
 
@@ -28,16 +34,16 @@ def test_a_notebook_gets_a_picture_in_which_no_name_is_mathematics():
 
 @pytest.mark.parametrize("method", ["louvain", "mine"])
 def test_a_method_keeps_its_colour_in_any_company(method):
-    lines = [curve(name, name, STEPS, RETURNS) for name in ("other", "graphwave", method)]
-    together = draw_curves([Panel("rooms", lines, 6)]).axes[0].lines[2]
+    lines = [mean_curve(name, name, STEPS, RETURNS) for name in ("other", "graphwave", method)]
+    together = draw_curves([Panel("rooms", lines)]).axes[0].lines[2]
     assert together.get_color() == draw_curve(STEPS, RETURNS, 6, method).axes[0].lines[0].get_color()
 
 
 def test_no_two_lines_look_alike():
-    methods = {name: name for name in [*LOOKS, *(f"mine{index}" for index in range(20))]}
+    methods = {name: name for name in [*METHOD_STYLES, *(f"mine{index}" for index in range(20))]}
     styles = line_styles(methods | {f"variant {index}": "louvain" for index in range(12)})
     assert len({str(sorted(style.items())) for style in styles.values()}) == len(styles)
-    assert len({look(method).colour for method in LOOKS}) == len(LOOKS)
+    assert len({method_style(method).colour for method in METHOD_STYLES}) == len(METHOD_STYLES)
 
 
 def test_a_runs_pictures_import_nothing_slow():

@@ -15,7 +15,7 @@ MANIFEST = ".skillexp-files.json"
 
 @contextmanager
 def replacing(out: Path, notes: list[str]) -> Iterator[Path]:
-    """A folder to write into. If all goes well, its files then take the place of the last analysis's.
+    """Yield a draft folder. If the block succeeds, its files replace those of the last analysis in `out`.
 
     A file counts as ours only if the manifest has its name and its bytes, so an edited one is the user's.
     """
@@ -27,11 +27,11 @@ def replacing(out: Path, notes: list[str]) -> Iterator[Path]:
     with temporary as name:
         draft = Path(name)
         yield draft
-        new, old = {_mark(path) for path in draft.iterdir()}, _read_manifest(out)
+        new, old = {_fingerprint(path) for path in draft.iterdir()}, _read_manifest(out)
         _write_manifest(out, draft, old | new)  # so that an interruption from here on loses track of nothing
         names = {name for name, _ in old | new}
         for path in sorted(path for path in out.iterdir() if path.name in names):
-            if path.is_file() and _mark(path) in old | new:
+            if path.is_file() and _fingerprint(path) in old | new:
                 path.unlink()
             else:
                 notes.append(
@@ -42,7 +42,7 @@ def replacing(out: Path, notes: list[str]) -> Iterator[Path]:
         _write_manifest(out, draft, new)
 
 
-def _mark(path: Path) -> tuple[str, str]:
+def _fingerprint(path: Path) -> tuple[str, str]:
     return path.name, sha256(path.read_bytes()).hexdigest()
 
 
@@ -53,8 +53,8 @@ def _read_manifest(out: Path) -> set[tuple[str, str]]:
         return set()
 
 
-def _write_manifest(out: Path, draft: Path, marks: set[tuple[str, str]]) -> None:
-    (draft / MANIFEST).write_text(json.dumps(sorted(marks)))
+def _write_manifest(out: Path, draft: Path, fingerprints: set[tuple[str, str]]) -> None:
+    (draft / MANIFEST).write_text(json.dumps(sorted(fingerprints)))
     (draft / MANIFEST).replace(out / MANIFEST)
 
 

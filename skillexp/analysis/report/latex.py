@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from skillexp.analysis.report.tables import Table
+from skillexp.analysis.report.tables import TextTable
 
 ROWS_PER_PAGE = 40
 # After \begin{document}, LaTeX lets \@nodocument be \relax.
@@ -33,6 +33,7 @@ ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "-": "-{}",
     "±": r"$\pm$",
     "−": "$-$",
+    "∞": r"$\infty$",
     "–": "--",
     "’": "'",
     "ß": r"\ss{}",
@@ -64,11 +65,11 @@ def _escape_character(character: str) -> str:
     return f"(U+{ord(character):04X})"
 
 
-def document(tables: Iterable[Table]) -> str:
+def document(tables: Iterable[TextTable]) -> str:
     return "\n".join([OPENING, *(line for table in tables for line in _floats(table)), r"\skillexpend", ""])
 
 
-def _floats(table: Table) -> Iterator[str]:
+def _floats(table: TextTable) -> Iterator[str]:
     """A float for each page of rows, shrunk if it is wider than the text."""
     rows = table.rows
     for start in range(0, len(rows), ROWS_PER_PAGE):
@@ -84,7 +85,7 @@ def _floats(table: Table) -> Iterator[str]:
 
 
 def _rows(rows: list[tuple[str, ...]]) -> Iterator[str]:
-    """A first cell that repeats is left out, and a gap sets each such group apart."""
+    """The lines of a table's body. Rows with the same first cell show it once, with a gap above them."""
     has_groups = len({row[0] for row in rows}) < len(rows)
     for above, (first, *rest) in zip([None, *(row[0] for row in rows)], rows, strict=False):
         gap = "\\addlinespace\n" if has_groups and above not in (None, first) else ""

@@ -27,5 +27,5 @@ def _data_uri(png: bytes) -> str:
 
 
 def _commands(configurations: Iterable[Configuration]) -> list[str]:
-    """The distinct commands that made their runs."""
+    """The distinct commands that made these configurations' runs."""
     return list(dict.fromkeys(run.command for configuration in configurations for run in configuration.runs))

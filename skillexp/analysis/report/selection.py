@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from skillexp.analysis.runs.configurations import Configuration, by_problem
-from skillexp.analysis.runs.names import departures, grouped
+from skillexp.analysis.runs.configurations import Configuration, by_problem, nearest_defaults_first
+from skillexp.analysis.runs.settings import grouped
 
 MOST_PANELS = 16
 MOST_LINES = 20
@@ -13,8 +13,10 @@ MOST_VARIANTS = 4  # of one method, once some must be left out
 T = TypeVar("T")
 
 
-def spread(items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: int | None = None) -> list[T]:
-    """At most `most` items, taken from each kind in turn, in their own order."""
+def take_in_turns(
+    items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: int | None = None
+) -> list[T]:
+    """At most `most` items, and `most_alike` of a kind, picked from each kind in turn and kept in order."""
     kinds = grouped(range(len(items)), lambda index: kind(items[index])).values()
     turns = zip_longest(*(indices[:most_alike] for indices in kinds))
     taken = [index for turn in turns for index in turn if index is not None]
@@ -23,15 +25,16 @@ def spread(items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: 
 
 def some_problems(configurations: Sequence[Configuration]) -> list[list[Configuration]]:
     """As many problems as a figure has panels, with some of every domain."""
-    return spread(list(by_problem(configurations).values()), lambda p: p[0].settings["domain"], MOST_PANELS)
+    return take_in_turns(
+        list(by_problem(configurations).values()), lambda p: p[0].settings["domain"], MOST_PANELS
+    )
 
 
 def some_variants(
     problem: Sequence[Configuration], most: int, most_alike: int | None = None
 ) -> list[Configuration]:
-    """Each method's variants nearest the defaults."""
-    ranked = sorted(problem, key=lambda c: departures(c.settings))
-    chosen = set(spread(ranked, lambda c: c.method, most, most_alike))
+    """At most `most` of a problem's configurations: of each method, those nearest the defaults."""
+    chosen = set(take_in_turns(nearest_defaults_first(problem), lambda c: c.method, most, most_alike))
     return [c for c in problem if c in chosen]
 
 
@@ -49,5 +52,11 @@ def for_one_legend(problems: list[list[Configuration]]) -> list[list[Configurati
     return problems
 
 
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    return "; ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def left_out(shown: int, total: int, things: str) -> str:
+    """The sentence that says how much a figure shows; empty if it shows everything."""
     return f"{shown:,} of {total:,} {things} are shown; filter chooses others." if shown < total else ""

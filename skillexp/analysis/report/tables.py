@@ -1,17 +1,24 @@
 """The tables of an analysis as text, for the page and for LaTeX alike."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from skillexp.analysis.runs.configurations import Suite
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 
 NOTHING = "–"
+LEFT_OUT_OF_MEAN = (
+    "A geometric mean leaves out domains where a side scores 0, or where the baseline is another version."
+)
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
+    """A table whose cells are ready to print."""
+
     name: str  # of the CSV file that has its numbers
     title: str
     caption: str
@@ -27,14 +34,14 @@ class Table(NamedTuple):
         return list(zip(*self.names.values(), *self.numbers.values(), strict=True))
 
 
-def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[Table]:
+def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
     """The tables that have rows."""
-    comparisons = frames["comparisons"]
+    comparisons, formats = frames["comparisons"], set(frames["runs"]["format"])
     for write, frame in [
-        (_summary, frames["summary"]),
+        (partial(_summary, formats=formats), frames["summary"]),
         (_comparisons, comparisons[comparisons["iqm"].isna()]),
-        (_across_domains, comparisons[comparisons["iqm"].notna()]),
-        (_ratios, frames["ratios"]),
+        (partial(_across_domains, formats=formats), comparisons[comparisons["iqm"].notna()]),
+        (partial(_ratios, formats=formats), frames["ratios"]),
         (_goal_clusters, frames["goal_clusters"]),
         (_correlations, frames["graph_correlations"]),
         (_prediction, frames["graph_prediction"]),
@@ -46,13 +53,16 @@ def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[Table]:
 
 def _fixed(values: pd.Series, digits: int | pd.Series = 0) -> list[str]:
     cells = zip(values, np.broadcast_to(digits, len(values)), strict=True)
-    return [NOTHING if pd.isna(v) else f"{v:z,.{places}f}".replace("-", "−") for v, places in cells]
+    return [
+        NOTHING if pd.isna(v) else f"{v:z,.{places}f}".replace("-", "−").replace("inf", "∞")
+        for v, places in cells
+    ]
 
 
 def _digits(frame: pd.DataFrame, *keys: str) -> pd.Series:
-    """Enough for three figures of each problem's largest value, since domains' returns differ in scale."""
+    """Decimal places for each row: enough for three figures of its problem's largest value."""
     largest = frame[list(keys)].abs().max(axis=1).groupby(frame["problem"]).transform("max")
-    return np.clip(2 - np.floor(np.log10(largest.replace(0, 1))), 1, 8).astype(int)
+    return np.clip(2 - np.floor(np.log10(largest.replace(0, 1).fillna(1))), 1, 8).astype(int)
 
 
 def _with_error(frame: pd.DataFrame, name: str, digits: int | pd.Series) -> list[str]:
@@ -61,6 +71,7 @@ def _with_error(frame: pd.DataFrame, name: str, digits: int | pd.Series) -> list
 
 
 def with_interval(frame: pd.DataFrame, name: str, digits: int | pd.Series = 2) -> list[str]:
+    """Each row's estimate `name`, such as `0.24 [0.10, 0.51]`."""
     columns = (_fixed(frame[name + suffix], digits) for suffix in ("", "_low", "_high"))
     return [v if low == NOTHING else f"{v} [{low}, {high}]" for v, low, high in zip(*columns, strict=True)]
 
@@ -74,21 +85,48 @@ def _names(frame: pd.DataFrame, **headings: str) -> dict[str, list[str]]:
     return {heading: frame[key].fillna(NOTHING).tolist() for heading, key in columns.items()}
 
 
-def _summary(frame: pd.DataFrame) -> Table:
+def suite_names(frame: pd.DataFrame, formats: Set[int]) -> pd.Series:
+    """Each row's suite, such as `task=random, change=goal`. `formats` are those of the whole analysis."""
+
+    def name(suite: Suite) -> str:
+        words = [f"task={suite.task}"]
+        words += [f"change={suite.change}"] * (suite.change != "none")
+        words += ["format=1"] * (suite.format == 1 and len(formats) > 1)
+        return ", ".join(words + ["no optimum"] * (suite.score != "regret"))
+
+    rows = frame[list(Suite._fields)].itertuples(index=False)
+    return pd.Series([name(Suite(*row)) for row in rows], frame.index)
+
+
+def _filled(columns: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The columns that are not empty in every row."""
+    return {heading: cells for heading, cells in columns.items() if set(cells) != {NOTHING}}
+
+
+def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
     digits = _digits(frame, "mean_return", "optimal_return")
     numbers = {
         "Trials": _fixed(frame["trials"]),
         "Mean return": _with_error(frame, "mean_return", digits),
         "Final return": _with_error(frame, "final_return", digits),
         "Regret": _with_error(frame, "regret", 3),
-        "Steps to 90%": [text.replace("inf", "never") for text in _fixed(frame["steps_to_90"])],
+        "Success": _with_error(frame, "mean_success", 2) if "mean_success" in frame else [NOTHING],
+        "Steps to 90%": [text.replace("∞", "never") for text in _fixed(frame["steps_to_90"])],
         "Never": _fixed(frame["never_reached_90"]),
     }
-    caption = (
-        "Means over trials, ± one standard error. Regret runs from 0 (optimal from the start) to 1 (never "
-        "learns). Steps to 90% of optimal is the median trial’s; Never counts the trials that did not get "
-        "there."
-    )
+    numbers, caption = _filled(numbers), "Means over trials, ± one standard error."
+    if "Regret" in numbers:
+        floor = {1: "the worst policy", 2: "never arrives"}
+        ones = [f"{floor[f]}, in format {f}" if len(formats) > 1 else floor[f] for f in sorted(formats)]
+        caption += f" Regret runs from 0 (optimal from the start) to 1 ({'; '.join(ones)})."
+    if "Success" in numbers:
+        caption += " Success is the share of evaluations that reached the goal."
+    if "Never" in numbers:
+        caption += (
+            " Steps to 90% is when the median trial’s policy came to hold 90% of the optimum"
+            + ", or without one 90% success" * frame["regret"].hasnans
+            + "; Never counts the trials that did not get there."
+        )
     if frame["skill_steps"].any():
         numbers["Skill steps"] = _fixed(frame["skill_steps"])
         caption += " Skill steps were spent on learning the skills, before training."
@@ -96,60 +134,81 @@ def _summary(frame: pd.DataFrame) -> Table:
         caption += " No steps were spent on learning skills."
     if frame["unconverged_skills"].any():
         numbers["Unconverged skills"] = _fixed(frame["unconverged_skills"], 1)
-    return Table("summary", "Summary", caption, _names(frame), numbers)
+    return TextTable("summary", "Summary", caption, _names(frame), numbers)
 
 
-def _comparisons(frame: pd.DataFrame) -> Table:
+def _comparisons(frame: pd.DataFrame) -> TextTable:
     digits = _digits(frame, "difference", "difference_low", "difference_high").clip(upper=4)
     numbers = {
         "Return difference": with_interval(frame, "difference", digits),
+        "Success difference": with_interval(frame, "success_difference"),
         "Regret difference": with_interval(frame, "regret_difference", 3),
-        "P(better)": _fixed(frame["probability_of_improvement"], 2),
+        "p": _p_values(frame["p_value"]),
         "p (Holm)": _p_values(frame["p_holm"]),
+        "P(better)": _fixed(frame["probability_of_improvement"], 2),
         "Paired": ["yes" if paired else "no" for paired in frame["paired"]],
     }
+    scores = set(frame["score"])
+    tested = "regret, or return where no optimum is known" if len(scores) > 1 else scores.pop()
     caption = (
-        "Method less baseline, with 95% bootstrap intervals. P(better) is the chance that a trial has less "
-        "regret than the baseline’s. The p-values are of t-tests on regret, corrected over the whole table."
+        f"Method less baseline, with 95% t intervals. The p-value is of the t-test on {tested}; Holm’s is "
+        "corrected over the whole table. P(better) is the chance that a trial beats one of the baseline’s."
     )
-    return Table("comparisons", "Against the baseline", caption, _names(frame, Baseline="baseline"), numbers)
+    names = _names(frame, Baseline="baseline")
+    return TextTable("comparisons", "Against the baseline", caption, names, _filled(numbers))
 
 
-def _across_domains(frame: pd.DataFrame) -> Table:
-    names = {"Task": frame["task"].tolist(), "Method": frame["variant"].tolist()}
+def _across_domains(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
+    names = {
+        "Task": suite_names(frame, formats).str.removeprefix("task=").tolist(),
+        "Method": frame["variant"].tolist(),
+    }
     numbers = {"Domains": _fixed(frame["domains"]), "Interquartile mean": with_interval(frame, "iqm", 3)}
     caption = (
-        "The interquartile mean of 1 − regret over all trials, each domain weighing the same, with a 95% "
-        "stratified bootstrap interval. Only rows that cover the same domains can be compared."
+        f"The interquartile mean of {iqm_score(frame)} over all trials, each domain weighing the same, "
+        "with a 95% interval. Only rows that cover the same domains can be compared."
     )
-    return Table("comparisons", "Interquartile means across domains", caption, names, numbers)
+    return TextTable("comparisons", "Interquartile means across domains", caption, names, numbers)
 
 
-def _ratios(frame: pd.DataFrame) -> Table:
-    overall = frame["problem"] == ALL_DOMAINS
+def iqm_score(frame: pd.DataFrame) -> str:
+    """In words, what these rows' interquartile means are of."""
+    words = {"regret": "1 − regret", "failure": "success (no optimum)"}
+    return " or ".join(text for score, text in words.items() if (frame["score"] == score).any())
+
+
+def _ratios(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
+    overall, suites = frame["problem"] == ALL_DOMAINS, suite_names(frame, formats)
+    left_out = frame["domains_left_out"].fillna(0)
     mean = "geometric mean of " + frame["domains"].astype(str)
-    mean += " (task=" + frame["task"] + ")" if frame["task"].nunique() > 1 else ""
+    mean = mean.mask(left_out > 0, mean + " of " + (frame["domains"] + left_out).astype(str))
+    mean += " (" + suites + ")" if suites.nunique() > 1 else ""
     frame = frame.assign(
         problem=frame["problem"].mask(overall, mean), variant=frame["best_variant"].fillna(frame["entrant"])
     )
     frame = pd.concat([frame[overall], frame[~overall]])
     numbers = {
         "Regret": _fixed(frame["regret"], 3),
-        "Baseline’s": _fixed(frame["baseline_regret"], 3),
+        "Failure": _fixed(frame["failure"], 3),
+        "Baseline’s": _fixed(frame["baseline_regret"].fillna(frame["baseline_failure"]), 3),
         "Ratio": with_interval(frame, "ratio"),
+        "p": _p_values(frame["p_value"]),
     }
-    caption = (
-        "Each method’s best variant on each domain against the best baseline, with 95% bootstrap intervals."
-    )
-    return Table("ratios", "Regret ratios", caption, _names(frame, Baseline="baseline"), numbers)
+    caption = "Each method’s best variant on each domain against the best baseline, with 95% intervals."
+    if (frame["score"] == "failure").any():
+        caption += " Where no optimum is known, the ratio is of the shares of evaluations that failed."
+    if left_out.any():
+        caption += f" {LEFT_OUT_OF_MEAN}"
+    return TextTable("ratios", "Regret ratios", caption, _names(frame, Baseline="baseline"), _filled(numbers))
 
 
-def _goal_clusters(frame: pd.DataFrame) -> Table:
+def _goal_clusters(frame: pd.DataFrame) -> TextTable:
     numbers = {
         "Small": _fixed(frame["small_up_to"]),
         "In small": with_interval(frame, "small_advantage"),
         "In large": with_interval(frame, "large_advantage"),
         "Gap": with_interval(frame, "gap"),
+        "p": _p_values(frame["p_value"]),
         "p (Holm)": _p_values(frame["p_holm"]),
         "Correlation": with_interval(frame, "size_correlation"),
     }
@@ -160,25 +219,25 @@ def _goal_clusters(frame: pd.DataFrame) -> Table:
     )
     caption += " Small is the largest size that counts as small. The correlation, with size, is Spearman’s."
     names = _names(frame, Baseline="baseline")
-    return Table("goal_clusters", "Goals in small clusters", caption, names, numbers)
+    return TextTable("goal_clusters", "Goals in small clusters", caption, names, numbers)
 
 
-def _correlations(frame: pd.DataFrame) -> Table:
+def _correlations(frame: pd.DataFrame) -> TextTable:
     numbers = {
         "Domains": _fixed(frame["domains"]),
         "Overall": with_interval(frame, "correlation"),
         "Within families": with_interval(frame, "within_families"),
     }
     caption = (
-        "Spearman’s correlation with GraphWave’s regret less Louvain’s, with 95% bootstrap intervals. "
+        "Spearman’s correlation with GraphWave’s regret less Louvain’s, with 95% intervals. "
         "Where it is positive, larger values favour Louvain."
     )
-    return Table(
+    return TextTable(
         "graph_correlations", "Graph measures", caption, {"Measure": frame["measure"].tolist()}, numbers
     )
 
 
-def _prediction(frame: pd.DataFrame) -> Table:
+def _prediction(frame: pd.DataFrame) -> TextTable:
     numbers = {
         "Domains": _fixed(frame["domains"]),
         "GraphWave wins": _fixed(frame["graphwave_wins"], 2),
@@ -190,14 +249,24 @@ def _prediction(frame: pd.DataFrame) -> Table:
         "graph measures, and by always guessing those families’ usual winner. Intervals are Wilson’s, at 95%."
     )
     names = {"Family left out": frame["family"].tolist()}
-    return Table("graph_prediction", "Predicting the winner", caption, names, numbers)
+    return TextTable("graph_prediction", "Predicting the winner", caption, names, numbers)
 
 
-def _levels(frame: pd.DataFrame) -> Table:
-    digits = {"level": 0, "skills": 1, "duration": 1, "success": 2, "usage": 2}
-    numbers = {key.capitalize(): _fixed(frame[key], places) for key, places in digits.items()}
+def _levels(frame: pd.DataFrame) -> TextTable:
+    having, trials = _fixed(frame["trials_with_level"]), _fixed(frame["trials"])
+    numbers = {
+        "Level": _fixed(frame["level"]),
+        "Skills": _fixed(frame["skills"], 1),
+        "Usage": _fixed(frame["usage"], 2),
+        "In trials": [h if h == NOTHING else f"{h} of {t}" for h, t in zip(having, trials, strict=True)],
+        "Duration": _fixed(frame["duration"], 1),
+        "Success": _fixed(frame["success"], 2),
+    }
     caption = (
-        "Means over trials; level 0 is the actions. Duration is a skill’s expected steps, success its chance "
-        "of ending at its target, and usage the level’s share of the agent’s own choices in training."
+        "Level 0 is the actions. Skills, and usage (the level’s share of the agent’s own choices in "
+        "training), are means over all trials. A skill’s duration in steps, and its success in ending at its "
+        "target, are means over the trials that have the level."
     )
-    return Table("levels", "Skills at each level", caption, _names(frame), numbers)
+    if frame["trials_with_level"].hasnans:
+        caption += " Runs of format 1 stored skills as a mean over the latter, and not how many they were."
+    return TextTable("levels", "Skills at each level", caption, _names(frame), _filled(numbers))

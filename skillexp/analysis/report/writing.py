@@ -7,14 +7,16 @@ from typing import NamedTuple
 import matplotlib
 
 from skillexp.analysis.report import figures, latex
+from skillexp.analysis.report.ablation_figures import ablation_pictures
 from skillexp.analysis.report.folder import replacing
+from skillexp.analysis.report.interval_figures import iqm_pictures, ratio_pictures
 from skillexp.analysis.report.page import render_page
-from skillexp.analysis.report.selection import spread
-from skillexp.analysis.report.tables import Table, text_tables
+from skillexp.analysis.report.selection import listed, take_in_turns
+from skillexp.analysis.report.tables import TextTable, text_tables
 from skillexp.analysis.runs.baselines import Baseline, find_baselines
 from skillexp.analysis.runs.configurations import Configuration, by_problem
-from skillexp.analysis.runs.names import frozen, grouped, spell, varying
 from skillexp.analysis.runs.pooling import pool_runs
+from skillexp.analysis.runs.settings import frozen, grouped, spell, varying
 from skillexp.analysis.statistics.frames import TABLES, Frames
 from skillexp.csv_files import write_csv
 from skillexp.progress import progress_bar
@@ -23,12 +25,14 @@ from skillexp.tracking.read import StoredRun
 DOTS_PER_INCH = 200
 MOST_HIERARCHIES = 24
 # The settings that leave the first trial's hierarchy as it is.
-_AFTER_DISCOVERY = ("skills", "agent", "task", "training", "evaluation")
+_AFTER_DISCOVERY = ("skills", "agent", "task", "format", "training", "evaluation")
 
 
 class Report(NamedTuple):
+    """What the command prints once the files are written."""
+
     overview: str
-    summary: Table
+    summary: TextTable
     notes: list[str]
     files: list[str]
 
@@ -46,7 +50,12 @@ def write_report(
     """Write every file of the analysis into `out`. The page names the `experiment` and the `command`."""
     configurations, unpooled = pool_runs(runs)
     baselines = find_baselines(configurations, baseline)
-    notes = [*notes, *unpooled, *_missing_baselines(configurations, baselines)]
+    notes = [
+        *notes,
+        *unpooled,
+        *_missing_baselines(configurations, baselines),
+        *_only_returns(configurations),
+    ]
     overview = _overview(configurations, baselines)
     with replacing(out, notes) as draft:
         frames = Frames(configurations, baselines, best_of)
@@ -84,8 +93,15 @@ def _missing_baselines(
     problems = by_problem(configurations)
     for baseline in baselines:
         if missing := [name for name, problem in problems.items() if not baseline.among(problem)]:
-            more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
-            yield f"The baseline {baseline.name} was not run on {'; '.join(missing[:3])}{more}."
+            yield f"The baseline {baseline.name} was not run on {listed(missing)}."
+
+
+def _only_returns(configurations: Sequence[Configuration]) -> Iterator[str]:
+    if problems := list(by_problem([c for c in configurations if not c.suite])):
+        yield (
+            f"Neither an optimum nor success is known on {listed(problems)}. Methods are compared there by "
+            "their returns, which enter no ratio and no mean across domains."
+        )
 
 
 def _shared_settings(configurations: Sequence[Configuration]) -> list[str]:
@@ -100,11 +116,12 @@ def _shared_settings(configurations: Sequence[Configuration]) -> list[str]:
 def _pictures(frames: Frames) -> Iterator[figures.Picture]:
     configurations, baselines = frames.configurations, frames.baselines
     yield figures.curves_picture(configurations)
-    yield from figures.ablation_pictures(configurations)
+    yield from figures.success_pictures(configurations)
+    yield from ablation_pictures(configurations)
     yield from figures.goal_pictures(configurations, baselines)
     yield from figures.graph_pictures(frames["graphs"], frames["graph_correlations"], configurations)
-    yield from figures.ratio_pictures(frames["ratios"], configurations, baselines)
-    yield from figures.iqm_pictures(frames["comparisons"], configurations)
+    yield from ratio_pictures(frames["ratios"], configurations, baselines)
+    yield from iqm_pictures(frames["comparisons"], configurations)
 
 
 def _save(pictures: Sequence[figures.Picture], folder: Path) -> list[tuple[figures.Picture, bytes]]:
@@ -134,6 +151,6 @@ def _hierarchies(configurations: Sequence[Configuration]) -> list[tuple[Configur
         )
 
     distinct = [same[0] for same in grouped(configurations, discovery).values()]
-    some = spread(distinct, lambda c: (c.settings["domain"], c.method), 5 * MOST_HIERARCHIES)
+    some = take_in_turns(distinct, lambda c: (c.settings["domain"], c.method), 5 * MOST_HIERARCHIES)
     drawn = [(c, png) for c in some if (png := c.runs[0].artifact("hierarchy.png"))]
-    return spread(drawn, lambda pair: pair[0].settings["domain"], MOST_HIERARCHIES)
+    return take_in_turns(drawn, lambda pair: pair[0].settings["domain"], MOST_HIERARCHIES)

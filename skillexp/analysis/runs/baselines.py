@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skillexp.analysis.runs.configurations import Configuration, by_problem
-from skillexp.analysis.runs.names import departures, parse
+from skillexp.analysis.runs.configurations import Configuration, by_problem, nearest_defaults_first
+from skillexp.analysis.runs.settings import parse
 from skillexp.errors import InputError
 
 USUAL_BASELINES = ("primitive", "louvain")
@@ -16,21 +16,20 @@ _MOST_NAMES = 8
 
 @dataclass(frozen=True)
 class Baseline:
-    """The variants that one name stands for."""
+    """The configurations that one name stands for."""
 
     name: str
-    variants: frozenset[str]
+    members: frozenset[Configuration]
 
     def among(self, configurations: Sequence[Configuration]) -> list[Configuration]:
-        """Its configurations, those nearest the defaults first."""
-        own = [c for c in configurations if c.variant in self.variants]
-        return sorted(own, key=lambda c: departures(c.settings))
+        """Those of the configurations that are its own, nearest the defaults first."""
+        return nearest_defaults_first([c for c in configurations if c in self.members])
 
 
 def find_baselines(
     configurations: Sequence[Configuration], names: str | Sequence[str] | None
 ) -> list[Baseline]:
-    """A name is a method, a variant's name, or a method followed by settings: `louvain agent.n_step=true`."""
+    """The baseline for each name: a method, a variant's name, or such as `louvain agent.n_step=true`."""
     if not names:
         names = _usual_baseline(configurations)
     names = [names] if isinstance(names, str) else names
@@ -60,12 +59,16 @@ def _find(configurations: Sequence[Configuration], name: str) -> Baseline:
         ]
         choices = "; ".join(list(dict.fromkeys(known))[:_MOST_NAMES])
         raise InputError(f"baseline={name} matches none of the runs. Name a method or a variant: {choices}.")
-    return Baseline(name, frozenset(c.variant for c in found))
+    return Baseline(name, frozenset(found))
 
 
 def nearest(configuration: Configuration, candidates: Sequence[Configuration]) -> Configuration:
-    """The first of the candidates that share the most settings with `configuration`."""
-    return max(candidates, key=lambda other: len(other.variant_items & configuration.variant_items))
+    """The first of the candidates that share the most settings with `configuration`.
+
+    A method's own settings do not count, since another method's of the same name mean something else.
+    """
+    items = {item for item in configuration.variant_items if not item[0].startswith("method.")}
+    return max(candidates, key=lambda other: len(other.variant_items & items))
 
 
 def pairs(
@@ -81,7 +84,7 @@ def pairs(
         for baseline in baselines:
             candidates = baseline.among(problem)
             for one in problem if candidates else []:
-                other = candidates[0] if one.variant in baseline.variants else nearest(one, candidates)
+                other = candidates[0] if one in baseline.members else nearest(one, candidates)
                 if other is not one and frozenset((one, other)) not in met:
                     met.add(frozenset((one, other)))
                     yield one, other

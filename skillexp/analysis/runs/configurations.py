@@ -1,40 +1,56 @@
 """Configurations: all the trials that were run with the same settings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from skillexp.analysis.runs.names import PROBLEM_GROUPS, SCHEDULE_GROUPS, Settings, frozen, group_of, grouped
+from skillexp.analysis.runs.names import Variant
+from skillexp.analysis.runs.settings import (
+    Frozen,
+    Settings,
+    frozen,
+    grouped,
+    problem_part,
+    variant_part,
+    without_schedule,
+)
+from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.scores import trial_regret
+from skillexp.tracking.format import FORMAT
 
 if TYPE_CHECKING:
     from skillexp.tracking.read import StoredRun
 
-TRIAL_ARRAYS = (
-    "eval_return",
-    "optimal_return",
-    "worst_return",
-    "goal",
-    "goal_cluster_size",
-    "skill_steps",
-    "unconverged_skills",
-)
+# The arrays that have a row for each trial. A run may lack those about the optimum, or about success.
+TRIAL_ARRAYS = frozenset(
+    ("eval_return", "eval_optimal", "eval_regret", "eval_success", "optimal_return", "worst_return")
+) | {"goal", "goal_cluster_size", "skill_steps", "unconverged_skills"}
+
+
+class Suite(NamedTuple):
+    """What problems must share for a statistic to be taken across them."""
+
+    task: str
+    change: str
+    format: int
+    score: str  # regret, or failure
 
 
 @dataclass(frozen=True, eq=False)
 class Configuration:
-    """A variant (a method with its settings) on a problem (a domain, task, and schedule)."""
+    """A variant (a method with its settings) on a problem (a domain, task, change and schedule)."""
 
     problem: str
     variant: str
-    settings: Settings
+    settings: Settings  # every value that was used
+    chosen: Settings  # the method, and those settings of the variant that were not left at their defaults
     trial_ids: list[tuple[int, int]]  # (seed, trial index), in order
-    arrays: Mapping[str, np.ndarray]  # `steps`, and `TRIAL_ARRAYS` with a row for each trial
-    metrics: Mapping[str, float] = field(default_factory=dict)
+    arrays: Mapping[str, np.ndarray]  # as in curves.npz
     runs: Sequence["StoredRun"] = ()
+    format: int = FORMAT
 
     @property
     def method(self) -> str:
@@ -49,47 +65,65 @@ class Configuration:
         return self.settings["task"] != "default"
 
     @cached_property
-    def mean_return(self) -> np.ndarray:
-        return self.arrays["eval_return"].mean(axis=1)
+    def scores(self) -> dict[str, np.ndarray]:
+        """Each trial's mean `return`; and where they exist its `regret`, `success` and `failure`.
 
-    @cached_property
-    def regret(self) -> np.ndarray:
-        """Rounded, so that trials which never learn are tied and no test finds a difference in the noise."""
+        They are rounded, so that trials which never learn are tied and no test finds a difference among them.
+        """
         arrays = self.arrays
-        return trial_regret(arrays["eval_return"], arrays["optimal_return"], arrays["worst_return"]).round(12)
+        scores = {"return": arrays["eval_return"].mean(axis=1)}
+        if (regret := arrays.get("eval_regret")) is not None:
+            scores["regret"] = regret.mean(axis=1) if self.format == 1 else trial_regret(regret)
+        if (success := arrays.get("eval_success")) is not None:
+            scores |= {"success": success.mean(axis=1), "failure": 1 - success.mean(axis=1)}
+        return {name: values.round(12) for name, values in scores.items()}
+
+    @property
+    def suite(self) -> Suite | None:
+        """None if it has only returns, which have no scale in common with another domain's."""
+        score = next((name for name in ("regret", "failure") if name in self.scores), None)
+        return Suite(self.settings["task"], self.settings["change"], self.format, score) if score else None
 
     @cached_property
-    def variant_items(self) -> frozenset[tuple[str, object]]:
-        return frozen(variant_part(self.settings))
+    def as_variant(self) -> Variant:
+        return Variant(variant_part(self.settings), self.chosen)
 
+    @cached_property
+    def variant_items(self) -> Frozen:
+        return frozen(self.as_variant.settings)
 
-def problem_part(settings: Settings) -> Settings:
-    return {key: value for key, value in settings.items() if group_of(key) in PROBLEM_GROUPS}
+    @cached_property
+    def distance_from_defaults(self) -> tuple[int, int]:
+        """For sorting: first how many settings were chosen, and then the latest version of the code."""
+        versions = [int(self.chosen[key][1:]) for key in VERSION_KEYS if key in self.chosen]
+        return len(self.chosen) - len(versions), -sum(versions)
 
-
-def variant_part(settings: Settings) -> Settings:
-    return {key: value for key, value in settings.items() if group_of(key) not in PROBLEM_GROUPS}
-
-
-def without_schedule(settings: Settings) -> Settings:
-    return {key: value for key, value in settings.items() if group_of(key) not in SCHEDULE_GROUPS}
+    def metric(self, key: str) -> float:
+        """The mean of a stored metric over the trials of the runs that have it; NaN if none has."""
+        having = [run for run in self.runs if key in run.metrics]
+        trials = sum(run.trials for run in having)
+        return sum(run.metrics[key] * run.trials for run in having) / trials if trials else np.nan
 
 
 def by_problem(configurations: Sequence[Configuration]) -> dict[str, list[Configuration]]:
     return grouped(configurations, lambda configuration: configuration.problem)
 
 
-def suites(configurations: Sequence[Configuration]) -> dict[str, list[list[Configuration]]]:
-    """For each task, a problem for each domain: what statistics across domains are taken over.
+def nearest_defaults_first(configurations: Sequence[Configuration]) -> list[Configuration]:
+    return sorted(configurations, key=lambda c: c.distance_from_defaults)
+
+
+def suites(configurations: Sequence[Configuration]) -> dict[Suite, list[list[Configuration]]]:
+    """Each suite's problems, one for each domain, as lists of their configurations.
 
     A domain that was run on several schedules counts once, with the one that has the most trials.
     """
     result = {}
-    for task, problems in grouped(
-        by_problem(configurations).values(), lambda p: p[0].settings["task"]
-    ).items():
-        domains = grouped(problems, lambda p: frozen(without_schedule(problem_part(p[0].settings))))
-        result[task] = [max(same, key=lambda p: sum(c.trials for c in p)) for same in domains.values()]
+    for suite, own in grouped(configurations, lambda c: c.suite).items():
+        if suite:
+            problems = by_problem(own).values()
+            domains = grouped(problems, lambda p: frozen(without_schedule(problem_part(p[0].settings))))
+            result[suite] = [max(same, key=lambda p: sum(c.trials for c in p)) for same in domains.values()]
     return result
 
 

@@ -1,137 +1,94 @@
-"""Settings as values, and names that say how they differ."""
+"""Names of variants and problems, which say how they differ and no more."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
-from functools import lru_cache, partial
-from inspect import signature
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from skillexp import discovery
-from skillexp.settings import Agent, Clustering, Louvain, Skills, Wavelet
+from skillexp.analysis.runs.settings import (
+    Frozen,
+    Settings,
+    frozen,
+    group_of,
+    grouped,
+    is_number,
+    spell,
+    varying,
+    without,
+)
+from skillexp.tracking.format import FORMAT
 
-T = TypeVar("T")
-Settings = Mapping[str, Any]  # by dotted key
-Frozen = frozenset[tuple[str, Any]]
-
-DEFAULTS = {
-    section.prefix + item.name: item.default
-    for section in (Wavelet, Clustering, Louvain, Skills, Agent)
-    for item in fields(section)
-} | {"skills": Skills.name}
-DEFAULTS |= {
-    f"method.{argument.name}": argument.default
-    for method in discovery.METHODS
-    for argument in signature(getattr(discovery, method)).parameters.values()
-    if isinstance(argument.default, int | float | None)
-}
-SCHEDULE_GROUPS = ("training", "evaluation")
-PROBLEM_GROUPS = ("domain", "task", *SCHEDULE_GROUPS)
-_TEXT_KEYS = re.compile(r"domain|method|.*\.(path|sha256)")
-_WORDS = {"true": True, "false": False, "none": None, "null": None}
-_ABSENT = object()
 _FEW_SETTINGS = 3
+_USUAL = {"change": "none", "format": FORMAT}  # a problem's name leaves these out
+_BY_DOMAIN = object()  # in place of a value that is not the same on all of a variant's domains
 
 
-@lru_cache(maxsize=4096)
-def parse(key: str, text: str) -> Any:
-    """The value of a stored param, so that 1 and 1.0 are one setting. Lists stay text."""
-    if _TEXT_KEYS.fullmatch(key):
-        return text
-    if re.fullmatch(r"-?(0|[1-9]\d*)", text):
-        return int(text)
-    if re.fullmatch(r"-?\d+(\.\d+|(\.\d+)?e[+-]?\d+)", text):
-        return int(float(text)) if float(text).is_integer() else float(text)
-    return _WORDS.get(text.lower(), text.replace(", ", ",") if text.startswith("[") else text)
+class Variant(NamedTuple):
+    """A method with its settings, as it ran on one problem. Equal `chosen` settings make one variant."""
 
+    settings: Settings  # every value that was used
+    chosen: Settings  # the method, and the settings that were not left at their defaults
 
-def group_of(key: str) -> str:
-    return key.partition(".")[0]
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def spell(key: str, value: object) -> str:
-    """A setting as on the command line."""
-    if value is None or isinstance(value, bool):
-        value = "null" if value is None else str(value).lower()
-    return f"{key}={str(value)[:8] if key.endswith('.sha256') else value}"
+    def without(self, *keys: str) -> "Variant":
+        return Variant(without(self.settings, *keys), without(self.chosen, *keys))
 
 
 def name(head: str, settings: Settings, keys: Iterable[str]) -> str:
+    """Such as `louvain (skills.level=2)`. Keys that `settings` lacks are passed over."""
     words = ", ".join(spell(key, settings[key]) for key in keys if key in settings)
     return f"{head} ({words})" if words else head
 
 
-def varying(everyone: Sequence[Settings], absence_counts: bool = False) -> list[str]:
-    """The keys that have more than one value."""
-    keys = sorted({key for settings in everyone for key in settings})
-    ignored = set() if absence_counts else {_ABSENT}
-    return [key for key in keys if len({settings.get(key, _ABSENT) for settings in everyone} - ignored) > 1]
-
-
-def departures(settings: Settings) -> int:
-    """How many settings are not at their defaults."""
-    return sum(value != DEFAULTS.get(key, value) for key, value in settings.items())
-
-
-def sort_key(settings: Settings) -> list[tuple[Any, ...]]:
-    """Orders by key, and numbers by size."""
-    return [(key, is_number(v), v if is_number(v) else str(v)) for key, v in sorted(settings.items())]
-
-
-def without(settings: Settings, *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if key not in keys}
-
-
-def frozen(settings: Settings) -> Frozen:
-    return frozenset(settings.items())
-
-
-def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
-    """Items by `key(item)`, in the order of first appearance."""
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-def variant_names(variants: Sequence[Settings]) -> list[str]:
+def variant_names(variants: Sequence[Variant]) -> list[str]:
     """A different name for each different variant: its method, and the settings that set it apart.
 
-    A default goes unsaid, unless it is one of several numbers that were tried and few settings vary.
+    A default goes unsaid, unless few settings vary and it is one of several numbers that the method tried.
     """
-    everywhere = varying(variants)
+    distinct = [_merged(same) for same in grouped(variants, lambda v: frozen(v.chosen)).values()]
+    ever_chosen = {key for variant in distinct for key in variant.chosen} - {"method"}
+    keys = [key for key in varying([v.settings for v in distinct]) if key in ever_chosen]
+    keys = [key for key in keys if not key.endswith(".sha256")]  # the path usually tells files apart
     names: dict[Frozen, str] = {}
-    for method, kin in grouped(variants, lambda settings: settings["method"]).items():
-        within, used_by_some = varying(kin), varying(kin, absence_counts=True)
-        keys = [key for key in everywhere if key in within or group_of(key) != "method"]
-        tried = within if len(keys) <= _FEW_SETTINGS else []
-        short = {frozen(s): name(method, s, [k for k in keys if _is_news(s, k, tried)]) for s in kin}
-        distinct = len(set(short.values())) == len(short)
-        names |= short if distinct else {frozen(s): name(method, s, used_by_some) for s in kin}
-    return [names[frozen(settings)] for settings in variants]
+    for method, own in grouped(distinct, lambda variant: variant.chosen["method"]).items():
+        tried = set(varying([v.settings for v in own])) & {key for v in own for key in v.chosen}
+        if len([key for key in keys if key in tried or group_of(key) != "method"]) > _FEW_SETTINGS:
+            tried = set()
+        short = []
+        for settings, chosen in own:
+            numbers = {key for key in tried if is_number(settings.get(key))}
+            short.append(name(method, settings, [key for key in keys if key in chosen or key in numbers]))
+        if len(set(short)) < len(own):
+            differing = varying([v.chosen for v in own], absence_counts=True)
+            short = [name(method, v.chosen, sorted({*keys, *differing})) for v in own]
+        names |= {frozen(variant.chosen): text for variant, text in zip(own, short, strict=True)}
+    return [names[frozen(variant.chosen)] for variant in variants]
 
 
-def _is_news(settings: Settings, key: str, tried: Sequence[str]) -> bool:
-    if key.endswith(".sha256"):  # the path usually says it
-        return False
-    value = settings.get(key)
-    return value != DEFAULTS.get(key, _ABSENT) or (is_number(value) and key in tried)
+def _merged(same: Sequence[Variant]) -> Variant:
+    """One variant, from its appearances on several problems."""
+    settings: dict[str, Any] = {}
+    for variant in same:
+        for key, value in variant.settings.items():
+            settings[key] = value if settings.get(key, value) == value else _BY_DOMAIN
+    return Variant(settings, same[0].chosen)
 
 
 def problem_names(problems: Sequence[Settings]) -> list[str]:
     """A different name for each different problem. A schedule that follows from the domain goes unsaid."""
     task = ["task"] if any(settings["task"] != "default" for settings in problems) else []
     names: dict[Frozen, str] = {}
-    for domain, family in grouped(problems, lambda settings: settings["domain"]).items():
-        own = ["domain.id", "domain.path"]
-        own += [k for k in varying(family, True) if group_of(k) == "domain" and k not in own]
-        own = [key for key in own if key != "domain.sha256"]
-        for alike in grouped(family, partial(name, domain, keys=own)).values():
+    distinct = {frozen(settings): settings for settings in problems}.values()
+    for domain, family in grouped(distinct, lambda settings: settings["domain"]).items():
+        own = _domain_keys(family)
+        for alike in grouped(family, lambda s: name("", s, [*own, *_USUAL])).values():  # noqa: B023
+            unusual = [key for key, usual in _USUAL.items() if alike[0].get(key, usual) != usual]
             rest = [key for key in varying(alike, True) if key not in own + task]
-            names |= {frozen(settings): name(domain, settings, own + task + rest) for settings in alike}
+            names |= {frozen(s): name(domain, s, own + task + unusual + rest) for s in alike}
     return [names[frozen(settings)] for settings in problems]
+
+
+def _domain_keys(family: Sequence[Settings]) -> list[str]:
+    """The settings that tell these problems' domains apart. One that a whole format lacks does not."""
+    keys = set(varying(family))
+    for same_format in grouped(family, lambda settings: settings.get("format")).values():
+        keys.update(varying(same_format, absence_counts=True))
+    first = ["domain.id", "domain.path"]
+    return first + sorted(key for key in keys - {*first, "domain.sha256"} if group_of(key) == "domain")

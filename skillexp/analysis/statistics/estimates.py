@@ -1,16 +1,26 @@
-"""Intervals and tests. Every resampling is seeded, so that an analysis repeats exactly."""
+"""Estimates with 95% intervals, and tests. Samples have a value for each trial.
 
-import warnings
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from typing import Any, NamedTuple
+An interval holds only values that are possible, and leaves out "no effect" exactly when its test has
+p < 0.05.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special, stats
 
+from skillexp.scores import standard_error
+
 CONFIDENCE = 0.95
-RESAMPLES = 4000
-_BATCH_VALUES = 2_000_000
+TAIL = (1 - CONFIDENCE) / 2
+NORMAL_QUANTILE = float(special.ndtri(1 - TAIL))
+RESAMPLES = 2000
+
+Limits = tuple[float, float]  # the least and the most that a mean can be
+UNIT: Limits = (0, 1)
 
 
 class Estimate(NamedTuple):
@@ -23,85 +33,53 @@ class Estimate(NamedTuple):
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
-
-def _bootstrap(
-    samples: Sequence[np.ndarray], statistic: Callable[..., np.ndarray], **options: Any
-) -> np.ndarray:
-    with warnings.catch_warnings(action="ignore"):  # about SciPy's own interval, which is not used
-        result = stats.bootstrap(samples, statistic, vectorized=True, axis=-1, method="percentile", **options)
-    return result.bootstrap_distribution
+    def within(self, least: float, most: float) -> "Estimate":
+        """The interval cut to these limits, but never so far that it loses the value itself."""
+        ends = np.clip([self.low, self.high], min(least, self.value), max(most, self.value))
+        return Estimate(float(self.value), *ends.tolist())
 
 
-@lru_cache(maxsize=8)
-def _weights(sizes: tuple[int, ...], resamples: int, seed: tuple[int, int]) -> np.ndarray:
-    """[trials, resamples]: each trial's share in a resample of its own sample."""
+class Difference(NamedTuple):
+    """A difference of two means, with the two-sided t-test of its being 0."""
 
-    def shares(*samples: np.ndarray, axis: int) -> np.ndarray:
-        drawn = np.atleast_2d(np.concatenate(samples, axis))
-        cells = drawn * len(drawn) + np.arange(len(drawn))[:, None]
-        counts = np.bincount(cells.ravel().astype(int), minlength=drawn.size).reshape(drawn.shape[::-1])
-        return (counts / np.repeat(sizes, sizes)[:, None]).reshape(-1, *samples[0].shape[:-1])
-
-    trials = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-    return _bootstrap(trials, shares, n_resamples=resamples, rng=np.random.default_rng(seed))
+    estimate: Estimate
+    p_value: float = np.nan
+    freedom: float = np.nan  # the test's degrees of freedom
 
 
-def resample(
-    statistic: Callable[[np.ndarray], np.ndarray], sizes: Sequence[int], seed: int = 0
-) -> np.ndarray:
-    """The bootstrap distribution [..., RESAMPLES] over independent samples; NaN if one has a lone trial.
-
-    `statistic` takes the weights [trials, resamples] of all samples' trials, end to end. Thousands of
-    comparisons then share one draw, and each costs a matrix product.
-    """
-    if min(sizes) < 2:
-        return statistic(np.ones((sum(sizes), 1))) * np.full(RESAMPLES, np.nan)
-    batch = max(2, _BATCH_VALUES // sum(sizes))
-    starts = range(0, RESAMPLES, batch)
-    batches = (_weights(tuple(sizes), min(batch, RESAMPLES - start), (seed, start)) for start in starts)
-    return np.concatenate(list(map(statistic, batches)), axis=-1)
+def t_quantile(freedom: float, tail: float = TAIL) -> float:
+    return float(special.stdtrit(freedom, 1 - tail))
 
 
-def resampled_sums(values: np.ndarray, sizes: Sequence[int], seed: int = 0) -> np.ndarray:
-    """For each row of `values` [rows, trials], the sum of its samples' means in each resample."""
-    return resample(partial(np.einsum, "ij,jk", values), sizes, seed)
+def welch_freedom(variances: ArrayLike, freedoms: ArrayLike) -> float:
+    """The degrees of freedom of a sum of independent estimates (Welch and Satterthwaite)."""
+    variances = np.asarray(variances)
+    return float(variances.sum() ** 2 / (variances**2 / freedoms).sum()) if variances.any() else 1.0
 
 
-def interval(value: float, resampled: np.ndarray, sizes: Sequence[int]) -> Estimate:
-    """The percentile interval, widened to Student's t with the bootstrap's standard error.
-
-    Percentiles alone cover 85% of the time with five trials. `sizes` are those of the independent samples;
-    the degrees of freedom are Welch's for samples of equal spread.
-    """
-    if not np.isfinite(resampled).all():
-        return Estimate(float(value))
-    n = np.array(sizes)
-    freedom = (1 / n).sum() ** 2 / (1 / (n**2 * (n - 1.0))).sum()
-    error = resampled.std() * np.sqrt((1 / (n - 1)).sum() / (1 / n).sum())
-    reach = special.stdtrit(freedom, (1 + CONFIDENCE) / 2) * error
-    low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return Estimate(float(value), float(min(low, value - reach)), float(max(high, value + reach)))
+def mean(x: np.ndarray, limits: Limits) -> Estimate:
+    """The mean, with Student's interval."""
+    value, reach = x.mean(), t_quantile(len(x) - 1) * float(standard_error(x))
+    return Estimate(value, value - reach, value + reach).within(*limits)
 
 
-def means(*samples: np.ndarray) -> list[Estimate]:
-    """The mean of each row of a sample [measures, trials], or the sum of those of several."""
-    sizes, values = [sample.shape[1] for sample in samples], np.sum([s.mean(axis=1) for s in samples], axis=0)
-    resampled = resampled_sums(np.hstack(samples), sizes)
-    return [interval(value, spread, sizes) for value, spread in zip(values, resampled, strict=True)]
-
-
-def differences(x: np.ndarray, y: np.ndarray, paired: bool) -> list[Estimate]:
-    """The mean of each row of `x` [measures, trials], less that of `y`."""
-    return means(x - y) if paired else means(x, -y)
-
-
-def p_value(x: np.ndarray, y: np.ndarray, paired: bool) -> float:
-    """Of equal means, two-sided: the paired t-test, or Welch's."""
+def difference(x: np.ndarray, y: np.ndarray, paired: bool, limits: Limits) -> Difference:
+    """The mean of `x` less that of `y`, by the paired t-test or Welch's. Each mean lies within `limits`."""
+    value = float(x.mean() - y.mean())
     if min(len(x), len(y)) < 2:
-        return np.nan
-    with warnings.catch_warnings(action="ignore"):  # samples without spread
-        p = (stats.ttest_rel(x, y) if paired else stats.ttest_ind(x, y, equal_var=False)).pvalue
-    return 1.0 if np.isnan(p) else float(p)
+        return Difference(Estimate(value))
+    if paired:
+        error, freedom = float(standard_error(x - y)), len(x) - 1.0
+    else:
+        variances = np.square([standard_error(x), standard_error(y)])
+        error, freedom = np.sqrt(variances.sum()), welch_freedom(variances, [len(x) - 1, len(y) - 1])
+    # SciPy's t-tests give the same, but take a millisecond, and a large analysis needs ten thousand.
+    p_value = float(2 * special.stdtr(freedom, -abs(value) / error)) if error else float(value == 0)
+    reach, of_x, of_y = t_quantile(freedom) * error, mean(x, limits), mean(y, limits)
+    # A mean that is surely near a limit cannot be passed by much. These bounds never exclude 0.
+    least, most = min(limits[0], of_x.low, of_y.low), max(limits[1], of_x.high, of_y.high)
+    possible = max(least - of_y.high, of_x.low - most), min(most - of_y.low, of_x.high - least)
+    return Difference(Estimate(value, value - reach, value + reach).within(*possible), p_value, freedom)
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -120,36 +98,56 @@ def chance_lower(x: np.ndarray, y: np.ndarray, paired: bool) -> float:
 
 
 def stratified_iqm(domains: Sequence[np.ndarray]) -> Estimate:
-    """The mean of the middle half of all scores, resampled within each domain (Agarwal et al. 2021).
+    """The mean of the middle half of all scores, which run from 0 to 1 (Agarwal et al. 2021).
 
-    Each domain weighs the same, however many scores it has.
+    Each domain weighs the same, however many scores it has. The interval is Student's, with the standard
+    error of a bootstrap within each domain: its percentiles would be too narrow for few trials.
     """
-    scores, sizes = np.concatenate(domains), [len(domain) for domain in domains]
+    scores, sizes = np.concatenate(domains), np.array([len(domain) for domain in domains])
     order = np.argsort(scores)
 
     def iqm(weights: np.ndarray) -> np.ndarray:
         below = np.clip(np.cumsum(weights[order], axis=0) / len(domains), 0.25, 0.75)
         return 2 * np.einsum("i,i...", scores[order], np.diff(below, axis=0, prepend=0.25))
 
-    return interval(float(iqm(1 / np.repeat(sizes, sizes))), resample(iqm, sizes), sizes)
+    weights = 1 / np.repeat(sizes, sizes)
+    value = float(iqm(weights))
+    if sizes.min() < 2:
+        return Estimate(value)
+    resampled = iqm(_bootstrap_weights(tuple(sizes.tolist())))
+    # A domain adds to the error only through its scores in the middle half.
+    quartiles = np.quantile(scores, [0.25, 0.75], weights=weights, method="inverted_cdf")
+    variances = [standard_error(domain.clip(*quartiles)) ** 2 for domain in domains]
+    error = resampled.std() * np.sqrt((1 / (sizes - 1)).sum() / (1 / sizes).sum())
+    reach = t_quantile(welch_freedom(variances, sizes - 1)) * error
+    return Estimate(value, value - reach, value + reach).within(0, 1)
 
 
-def rank_correlation(x: np.ndarray, y: np.ndarray) -> Estimate:
-    """Spearman's correlation, with pairs resampled."""
+@lru_cache(maxsize=4)
+def _bootstrap_weights(sizes: tuple[int, ...]) -> np.ndarray:
+    """[trials, resamples]: each trial's share of its own sample in each resample. The draw is seeded.
 
-    def spearman(x: np.ndarray, y: np.ndarray, axis: int) -> np.ndarray:
-        return stats.pearsonr(stats.rankdata(x, axis=axis), stats.rankdata(y, axis=axis), axis=axis).statistic
+    Very many trials get fewer resamples, to bound the memory; a standard error needs only a few hundred.
+    """
+    rng, resamples = np.random.default_rng(0), int(np.clip(RESAMPLES * 2000 // sum(sizes), 200, RESAMPLES))
+    return np.vstack([rng.multinomial(size, np.full(size, 1 / size), resamples).T / size for size in sizes])
 
+
+def rank_correlation(x: np.ndarray, y: np.ndarray, groups: int = 1) -> Estimate:
+    """Spearman's correlation, with an interval on Fisher's scale, where it cannot pass ±1.
+
+    The variance there is (1 + r² / 2) / (n − 3). If the values were ranked within several `groups`, each
+    further group costs one pair.
+    """
     if np.ptp(x) == 0 or np.ptp(y) == 0:
         return Estimate(np.nan)
-    options = {
-        "n_resamples": RESAMPLES // 4,
-        "batch": max(1, _BATCH_VALUES // len(x)),
-        "paired": True,
-        "rng": 0,
-    }
-    resampled = np.nan_to_num(_bootstrap([x, y], spearman, **options))  # no spread, so no correlation
-    return Estimate(*np.clip(interval(float(spearman(x, y, -1)), resampled, [len(x)]), -1, 1).tolist())
+    value, pairs = float(stats.spearmanr(x, y).statistic), len(x) - groups + 1
+    if pairs <= 3:
+        return Estimate(value, -1, 1)
+    most = 1 - 6 / (pairs**3 - pairs)  # halfway from a perfect order to one swap, since ±1 has no Fisher's z
+    centre = np.arctanh(np.clip(value, -most, most))
+    reach = NORMAL_QUANTILE * np.sqrt((1 + value**2 / 2) / (pairs - 3))
+    return Estimate(value, min(value, np.tanh(centre - reach)), max(value, np.tanh(centre + reach)))
 
 
 def share(hits: np.ndarray) -> Estimate:

@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import stats
 
 from skillexp.analysis.runs.baselines import nearest
-from skillexp.analysis.runs.configurations import Configuration, align, suites
-from skillexp.analysis.runs.names import departures, grouped
+from skillexp.analysis.runs.configurations import Configuration, align, nearest_defaults_first, suites
+from skillexp.analysis.runs.settings import grouped
+from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.analysis.statistics import estimates
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 
@@ -22,30 +23,34 @@ RIDGE = 0.1  # for each domain, on measures of unit variance; fixed, so that no 
 def graphs_table(configurations: Sequence[Configuration]) -> pd.DataFrame:
     """A row for each domain: its graph's measures, and GraphWave's regret less Louvain's.
 
-    It covers the task with the most such domains, and is empty if they are few.
+    It covers the suite with the most such domains, and is empty if they are few.
     """
-    tables = [
-        [row for problem in suite if (row := _row(problem))] for suite in suites(configurations).values()
-    ]
-    rows = max(tables, key=len)
+    with_regret = [problems for suite, problems in suites(configurations).items() if suite.score == "regret"]
+    tables = [[row for problem in problems if (row := _row(problem))] for problems in with_regret]
+    rows = max(tables, key=len, default=[])
+    # Only the commonest versions of the two methods, so that different code is not pooled.
+    rows = max(grouped(rows, lambda row: row.pop("versions")).values(), key=len, default=[])
     return pd.DataFrame(rows if len(rows) >= LEAST_DOMAINS else [])
 
 
 def _row(problem: Sequence[Configuration]) -> dict[str, Any] | None:
-    by_method = grouped(sorted(problem, key=lambda c: departures(c.settings)), lambda c: c.method)
+    by_method = grouped(nearest_defaults_first(problem), lambda c: c.method)
     if not all(method in by_method for method in METHODS):
         return None
     first = by_method[METHODS[0]][0]
     second = nearest(first, by_method[METHODS[1]])
     (rows, second_rows), _ = align([first, second])
+    keys = sorted({key for run in first.runs for key in run.metrics if key.startswith(PREFIX)})
     return {
+        "versions": tuple(c.settings.get(key) for c in (first, second) for key in VERSION_KEYS),
         "domain": first.settings["domain"],
         "problem": first.problem,
         "task": first.settings["task"],
         "variant": first.variant,
         "baseline": second.variant,
-        "regret_difference": first.regret[rows].mean() - second.regret[second_rows].mean(),
-    } | {key: first.metrics[key] for key in sorted(first.metrics) if key.startswith(PREFIX)}
+        "regret_difference": first.scores["regret"][rows].mean()
+        - second.scores["regret"][second_rows].mean(),
+    } | {key: first.metric(key) for key in keys}
 
 
 def measures(graphs: pd.DataFrame) -> list[str]:
@@ -58,14 +63,15 @@ def correlations_table(graphs: pd.DataFrame) -> pd.DataFrame:
     """Spearman's correlation of each measure with the difference: over all domains, and within families."""
     if not (keys := measures(graphs)):
         return pd.DataFrame()
-    values = graphs[["regret_difference", *keys]].map(lambda v: float(f"{v:.9g}"))  # rounding is no rank
+    values = graphs[["regret_difference", *keys]].map(lambda v: float(f"{v:.9g}"))  # so near-ties are ties
     families = values.groupby(graphs["domain"])
     within = (families.rank() - 0.5) / families.transform("count")
     rows = []
     for key in keys:
         row: dict[str, Any] = {"measure": key, "domains": len(graphs)}
-        for name, table in ("correlation", values), ("within_families", within):
-            row |= estimates.rank_correlation(*table[[key, "regret_difference"]].to_numpy().T).columns(name)
+        for name, table, groups in ("correlation", values, 1), ("within_families", within, families.ngroups):
+            x, y = table[[key, "regret_difference"]].to_numpy().T
+            row |= estimates.rank_correlation(x, y, groups).columns(name)
         rows.append(row)
     return pd.DataFrame(sorted(rows, key=lambda row: -abs(row["correlation"])))
 
@@ -98,7 +104,7 @@ def prediction_table(graphs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _predict(x: np.ndarray, y: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-    """Ridge regression on each measure's percentile among `x`, which an unusual family cannot run away on."""
+    """Ridge regression on each measure's percentile among `x`, so that extreme values cannot dominate."""
 
     def features(rows: np.ndarray) -> np.ndarray:
         percentiles = [stats.percentileofscore(*columns, "mean") for columns in zip(x.T, rows.T, strict=True)]

@@ -1,4 +1,4 @@
-"""Each method's regret as a multiple of the best baseline's."""
+"""Each method's regret as a multiple of the best baseline's; without an optimum, its share of failures."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -7,19 +7,29 @@ import numpy as np
 import pandas as pd
 
 from skillexp.analysis.runs.baselines import Baseline
-from skillexp.analysis.runs.configurations import Configuration, align, suites, variant_part
-from skillexp.analysis.runs.names import grouped, variant_names, without
-from skillexp.analysis.statistics import estimates
+from skillexp.analysis.runs.configurations import Configuration, align, suites
+from skillexp.analysis.runs.names import variant_names
+from skillexp.analysis.runs.settings import grouped
+from skillexp.analysis.runs.versions import VERSION_KEYS
+from skillexp.analysis.statistics import estimates, fieller
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
+from skillexp.analysis.statistics.fieller import Ratio
+from skillexp.analysis.statistics.summary import name_columns
 from skillexp.errors import InputError
 
-LEAST_REGRET = 1e-6  # sampling can take a mean regret to 0 or below, where it has no logarithm
+COLUMNS = [
+    *("task", "domain", "method", "problem", "entrant", "variants", "best_variant", "regret", "baseline"),
+    *("baseline_regret", "domains", "ratio", "ratio_low", "ratio_high", "p_value", "domains_left_out"),
+    *("change", "format", "score", "failure", "baseline_failure"),
+]
 
 
-class LogRatio(NamedTuple):
-    value: float
-    resampled: np.ndarray
-    sizes: list[int]  # of its independent samples
+class DomainRow(NamedTuple):
+    """One entrant against the baselines on one domain."""
+
+    columns: dict[str, Any]
+    ratio: Ratio
+    against: frozenset[str]  # the baselines' entrants
 
 
 def ratios_table(
@@ -29,86 +39,83 @@ def ratios_table(
 ) -> pd.DataFrame:
     """A row for each entrant on each domain, and one with the geometric mean over its domains.
 
-    An entrant is a method, and gets its best variant on each domain. With `best_of`, it gets the best over
-    those settings alone, and variants that differ in others enter separately.
+    An entrant is a method with an agent and a model, and gets its best variant on each domain. With
+    `best_of`, it gets the best over those settings alone, and variants that differ in others enter
+    separately. So do different versions of the code, always.
     """
     entrant = _entrants(configurations, best_of)
     rows = []
-    for task, problems in suites(configurations).items():
-        found = [pair for seed, p in enumerate(problems) for pair in _on_domain(p, baselines, entrant, seed)]
-        rows += [{"task": task} | row | _estimate([ratio]) for row, ratio in found]
-        for same in grouped(found, lambda pair: pair[0]["entrant"]).values():
-            if len(ratios := [ratio for _, ratio in same if np.isfinite(ratio.value)]) > 1:
-                names = {key: same[0][0][key] for key in ("method", "entrant")}
-                rows.append(
-                    {"task": task, "domain": ALL_DOMAINS, "problem": ALL_DOMAINS} | names | _estimate(ratios)
-                )
-    return pd.DataFrame(rows).astype({"variants": "Int64"} if rows else {})
+    for suite, problems in suites(configurations).items():
+        found = [row for problem in problems for row in _on_domain(problem, baselines, entrant, suite.score)]
+        by_entrant = grouped(found, lambda row: row.columns["entrant"]).values()
+        overall = [_across_domains(own) for own in by_entrant if len(own) > 1]
+        rows += [suite._asdict() | columns for columns in [row.columns for row in found] + overall]
+    if not rows:
+        return pd.DataFrame()
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"variants": "Int64", "domains_left_out": "Int64"})
 
 
 def _entrants(configurations: Sequence[Configuration], best_of: Sequence[str] | None) -> dict[str, str]:
     """The name of each variant's entrant."""
+    keys = {key for c in configurations for key in c.as_variant.settings} - {"method", *VERSION_KEYS}
     if best_of is None:
-        return {c.variant: c.method for c in configurations}
-    variants = {c.variant: variant_part(c.settings) for c in configurations}
-    for key in set(best_of) - {key for settings in variants.values() for key in without(settings, "method")}:
-        raise InputError(f"best_of names {key}, which no variant has. Name settings such as agent.n_step.")
-    rest = [without(settings, *best_of) for settings in variants.values()]
-    return dict(zip(variants, variant_names(rest), strict=True))
+        best_of = sorted(keys - {"agent", "model"})
+    if unknown := sorted(set(best_of) - keys):
+        raise InputError(
+            f"best_of names {unknown[0]}, which no variant has. Name settings such as agent.n_step."
+        )
+    names = variant_names([c.as_variant.without(*best_of) for c in configurations])
+    return {c.variant: name for c, name in zip(configurations, names, strict=True)}
 
 
 def _on_domain(
-    problem: Sequence[Configuration], baselines: Sequence[Baseline], entrant: dict[str, str], seed: int
-) -> Iterator[tuple[dict[str, Any], LogRatio]]:
+    problem: Sequence[Configuration], baselines: Sequence[Baseline], entrant: dict[str, str], score: str
+) -> Iterator[DomainRow]:
     candidates = [baseline.among(problem) for baseline in baselines]
     if not all(candidates):  # the better of two baselines needs both
         return
     rivals = [c for own in candidates for c in own if entrant[c.variant] == entrant[own[0].variant]]
     for name, variants in grouped(problem, lambda c: entrant[c.variant]).items():
-        if set(variants) != set(rivals):
-            names = {key: variants[0].settings[key] for key in ("domain", "method")}
-            row, ratio = _ratio(variants, rivals, seed)
-            yield names | {"problem": variants[0].problem, "entrant": name} | row, ratio
+        if set(variants) == set(rivals):
+            continue
+        rows, paired = align(variants + rivals)
+        samples = [c.scores[score][own] for c, own in zip(variants + rivals, rows, strict=True)]
+        ours, theirs = samples[: len(variants)], samples[len(variants) :]
+        best, best_rival, ratio = ratio_of_best(ours, theirs, paired)
+        columns = name_columns(variants[best]) | {"entrant": name, "variants": len(variants), "domains": 1}
+        columns |= {"best_variant": variants[best].variant, score: ours[best].mean()}
+        columns |= {"baseline": rivals[best_rival].variant, f"baseline_{score}": theirs[best_rival].mean()}
+        columns |= ratio.estimate.columns("ratio") | {"p_value": ratio.p_value}
+        yield DomainRow(columns, ratio, frozenset(entrant[c.variant] for c in rivals))
 
 
-def _ratio(
-    variants: list[Configuration], rivals: list[Configuration], seed: int
-) -> tuple[dict[str, Any], LogRatio]:
-    """Each resample chooses its own best variants, so the interval includes the luck of that choice."""
-    everyone, split = variants + rivals, len(variants)
-    rows, paired = align(everyone)
-    regrets = [c.regret[own] for c, own in zip(everyone, rows, strict=True)]
-    means = np.array([regret.mean() for regret in regrets])
-    best, best_rival = means[:split].argmin(), split + means[split:].argmin()
-    row = {"variants": split, "best_variant": everyone[best].variant, "regret": means[best]}
-    row |= {"baseline": everyone[best_rival].variant, "baseline_regret": means[best_rival]}
-    resampled = np.maximum(_resampled_means(everyone, regrets, paired, seed), LEAST_REGRET)
-    resampled = np.log(resampled[:split].min(axis=0) / resampled[split:].min(axis=0))
-    sizes = [len(regrets[index]) for index in ([best] if paired else [best, best_rival])]
-    if min(means[best], means[best_rival]) < LEAST_REGRET:
-        return row, LogRatio(np.nan, resampled * np.nan, sizes)
-    return row, LogRatio(np.log(means[best] / means[best_rival]), resampled, sizes)
+def _across_domains(rows: Sequence[DomainRow]) -> dict[str, Any]:
+    """The geometric mean of one entrant's ratios, with a count of the domains that cannot enter it.
 
-
-def _resampled_means(
-    everyone: list[Configuration], regrets: list[np.ndarray], paired: bool, seed: int
-) -> np.ndarray:
-    """[configurations, resamples]. One that is both a variant and a rival is resampled once."""
-    if paired:
-        return estimates.resampled_sums(np.array(regrets), [len(regrets[0])], seed)
-    samples = dict(zip(everyone, regrets, strict=True))
-    sizes, values = [len(regret) for regret in samples.values()], np.concatenate(list(samples.values()))
-    firsts, row = np.cumsum([0, *sizes[:-1]]), {c: index for index, c in enumerate(samples)}
-    means = estimates.resample(
-        lambda weights: np.add.reduceat(values[:, None] * weights, firsts), sizes, seed
+    Those are the domains where a side scores 0, and any on which the baseline is not its usual version.
+    """
+    same_baseline = max(grouped(rows, lambda row: row.against).values(), key=len)
+    ratios = [row.ratio for row in same_baseline if row.ratio.has_logarithm]
+    return (
+        {key: rows[0].columns[key] for key in ("method", "entrant")}
+        | {"domain": ALL_DOMAINS, "problem": ALL_DOMAINS}
+        | {"domains": len(ratios), "domains_left_out": len(rows) - len(ratios)}
+        | fieller.geometric_mean(ratios).columns("ratio")
     )
-    return means[[row[c] for c in everyone]]
 
 
-def _estimate(ratios: Sequence[LogRatio]) -> dict[str, float]:
-    """The geometric mean. Trials are resampled within each domain; the domains themselves are fixed."""
-    values, resampled, sizes = zip(*ratios, strict=True)
-    logs = estimates.interval(
-        float(np.mean(values)), np.mean(resampled, axis=0), np.concatenate(sizes).tolist()
-    )
-    return {"domains": len(ratios)} | estimates.Estimate(*np.exp(logs).tolist()).columns("ratio")
+def ratio_of_best(
+    variants: Sequence[np.ndarray], rivals: Sequence[np.ndarray], paired: bool
+) -> tuple[int, int, Ratio]:
+    """The index of the sample with the lowest mean on each side, and the ratio of those two."""
+    (best, choices), (best_rival, rival_choices) = _lowest(variants, paired), _lowest(rivals, paired)
+    ratio = fieller.ratio(variants[best], rivals[best_rival], paired, (choices, rival_choices))
+    return best, best_rival, ratio
+
+
+def _lowest(samples: Sequence[np.ndarray], paired: bool) -> tuple[int, int]:
+    """The sample with the lowest mean, and how many could have been it: those not significantly higher."""
+    best = int(np.argmin([sample.mean() for sample in samples]))
+    others = [sample for sample in samples if not np.array_equal(sample, samples[best])]
+    tests = [estimates.difference(other, samples[best], paired, estimates.UNIT) for other in others]
+    return best, 1 + sum(test.p_value >= 2 * estimates.TAIL for test in tests)

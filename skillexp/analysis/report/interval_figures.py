@@ -1,0 +1,86 @@
+"""Estimates with their intervals, a row for each: ratios, and interquartile means across domains."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from skillexp.analysis.report.figures import Picture, file_name
+from skillexp.analysis.report.selection import MOST_PANELS, left_out, listed, take_in_turns
+from skillexp.analysis.report.tables import LEFT_OUT_OF_MEAN, iqm_score, suite_names
+from skillexp.analysis.runs.baselines import Baseline
+from skillexp.analysis.runs.configurations import Configuration, Suite, by_problem
+from skillexp.analysis.statistics.differences import ALL_DOMAINS
+from skillexp.plots import charts
+
+MOST_ROWS = 30
+
+
+def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[Picture]:
+    rows = comparisons.dropna(subset="iqm")
+    if len(rows):
+        rows = rows.assign(panel=suite_names(rows, {c.format for c in configurations}))
+        partial = rows["domains"] < rows.groupby("panel")["domains"].transform("max")
+        counted = rows["variant"] + ", on " + rows["domains"].astype(str) + " domains"
+        rows = rows.assign(row=rows["variant"].mask(partial, counted))
+        note = ""
+        if (covered := rows["domains"].sum()) < len(configurations):
+            note = (
+                f"The means cover {covered:,} of {len(configurations):,} configurations. A variant needs two "
+                "domains with an optimum or success, and a domain counts with one schedule."
+            )
+        figure = _intervals(rows, "iqm", f"Interquartile mean of {iqm_score(rows)}", note)
+        caption = "Every domain weighs the same, and higher is better. Bars are 95% intervals."
+        yield Picture("across_domains", "Across domains", caption, figure, configurations)
+
+
+def ratio_pictures(
+    ratios: pd.DataFrame, configurations: Sequence[Configuration], baselines: Sequence[Baseline]
+) -> Iterator[Picture]:
+    """A figure for each suite, with a panel for each entrant or for each domain, whichever reads better."""
+    if ratios.empty:
+        return
+    several = len({c.variant for baseline in baselines for c in baseline.members}) > 1
+    against = "the best of " * several + ", ".join(baseline.name for baseline in baselines)
+    caption = (
+        "Each side has its best variant on each domain, and lower is better. Bars are 95% intervals; "
+        "one that ends in an arrowhead goes on beyond the axis."
+    )
+    for name, rows in ratios.groupby(suite_names(ratios, {c.format for c in configurations})):
+        suite = Suite(*rows[list(Suite._fields)].iloc[0])
+        shown = [c for c in configurations if c.suite == suite]
+        rows = rows.sort_values("problem", key=lambda names: names != ALL_DOMAINS, kind="stable")
+        problems = rows["problem"].replace(ALL_DOMAINS, "geometric mean")
+        for word in map(re.escape, str(name).split(", ")):  # the title says these
+            problems = problems.str.replace(rf" \({word}\)|, {word}|{word}, ", "", regex=True)
+        entrants = rows["entrant"]
+        if entrants.nunique() <= min(4, problems.nunique()) or problems.nunique() > MOST_PANELS:
+            rows = rows.assign(row=problems, panel=entrants)
+        else:
+            rows = rows.assign(row=entrants, panel=problems)
+        title = f"{suite.score.capitalize()} relative to {against}, {name}"
+        figure = _intervals(rows, "ratio", title, " ".join(_ratio_notes(rows, shown)))
+        yield Picture(file_name("ratios", str(name).removeprefix("task=")), title, caption, figure, shown)
+
+
+def _ratio_notes(rows: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[str]:
+    drawn = set(rows["problem"])
+    if missing := [problem for problem in by_problem(configurations) if problem not in drawn]:
+        yield f"Not shown, for want of a baseline or a rival, or as a second schedule: {listed(missing)}."
+    if partial := rows.loc[rows["domains_left_out"].fillna(0) > 0, "entrant"].tolist():
+        yield f"{LEFT_OUT_OF_MEAN} That concerns {listed(partial)}."
+
+
+def _intervals(table: pd.DataFrame, value: str, label: str, note: str) -> Figure:
+    """The table's `value` and its interval, placed by its columns `panel` and `row`."""
+    names = table.drop_duplicates("row")[["row", "domain", "method"]].to_numpy().tolist()
+    kept = [row for row, *_ in take_in_turns(names, lambda name: tuple(name[1:]), MOST_ROWS)]
+    rows = table[table["row"].isin(kept) & table["panel"].isin(table["panel"].unique()[:MOST_PANELS])]
+    columns = ["row", "method", value, f"{value}_low", f"{value}_high"]
+    panels = {
+        str(title): [charts.Interval(*row) for row in own[columns].itertuples(index=False)]
+        for title, own in rows.groupby("panel", sort=False)
+    }
+    note = f"{left_out(len(rows), len(table), 'rows')} {note}".strip()
+    return charts.draw_intervals(panels, label, value == "ratio", note)

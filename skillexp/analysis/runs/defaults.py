@@ -1,0 +1,108 @@
+"""Telling the settings that a user chose from those that were left at their defaults."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from skillexp.analysis.runs.names import Variant
+from skillexp.analysis.runs.settings import Frozen, Settings, frozen, group_of, grouped, parse, variant_part
+from skillexp.settings import OPTIONS
+
+if TYPE_CHECKING:
+    from skillexp.tracking.read import StoredRun
+
+DEFAULT_OPTIONS = {group: next(iter(options)) for group, options in OPTIONS.items()}
+# The settings of built-in agents whose default, None, stands for a value that suits the domain.
+FOLLOW_DOMAIN = frozenset(
+    agent.prefix + item.name
+    for agent in OPTIONS["agent"].values()
+    for item in fields(agent)  # type: ignore[arg-type]
+    if item.default is None
+)
+
+# Runs of format 1 do not store their defaults. These are that release's, and must not follow later changes.
+_FORMAT_1 = {
+    "wavelet": {"scale": 0.5, "laplacian": "combinatorial", "samples": 25, "t_max": 100},
+    "clustering": {"levels": "louvain", "linkage": "average"},
+    "louvain": {"resolution": 0.05, "skip_levels": 1, "engine": "python_louvain"},
+    "skills": {"structure": "hierarchical", "level": None, "depth": None, "budget": 2000},
+    "agent": {"alpha": 0.4, "gamma": 1, "epsilon": 0.1, "initial_value": 0, "n_step": False},
+}
+_FORMAT_1_METHODS = {
+    "auto": {"near": 48, "width": 256, "rings": None, "nested": True},
+    "eigenoptions": {"vectors": 16, "gamma": 0.9},
+    "covering": {"pairs": 8},
+    "node_betweenness": {"reach": 30},
+}
+
+
+def stored_settings(run: "StoredRun") -> dict[str, Any]:
+    """The settings that decide a run's results, but for `seed` and `trials`."""
+    ignored = ("seed", "trials", "skills") if run.params.get("skills") == "none" else ("seed", "trials")
+    return DEFAULT_OPTIONS | {key: parse(key, text) for key, text in run.params.items() if key not in ignored}
+
+
+def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -> list[Variant]:
+    """The variant of each run, given its settings. The runs come in the order in which they were requested.
+
+    Each method and agent has its own defaults. If an edit changed one, the latest counts for all runs, or
+    two values would pass for the same. Only a default that follows the domain is each run's own.
+    """
+    defaults = [_defaults(run) for run in runs]
+    latest = {
+        _owned(run, settings, key): value
+        for run, settings, own in zip(runs, everyone, defaults, strict=True)
+        for key, value in own.items()
+    }
+    variants = []
+    for run, settings, own in zip(runs, map(variant_part, everyone), defaults, strict=True):
+        following = FOLLOW_DOMAIN if settings["agent"] in OPTIONS["agent"] else ()
+        own = {key: own[key] if key in following else latest[_owned(run, settings, key)] for key in own}
+        chosen = {key: value for key, value in settings.items() if key not in own or value != own[key]}
+        variants.append(Variant(settings, chosen))
+    return variants
+
+
+def _defaults(run: "StoredRun") -> dict[str, Any]:
+    if run.format == 1:
+        groups: dict[str, Any] = _FORMAT_1 | {"method": _FORMAT_1_METHODS.get(run.params["method"], {})}
+        stored = {f"{group}.{name}": value for group, own in groups.items() for name, value in own.items()}
+    else:
+        stored = variant_part({key: parse(key, text) for key, text in run.defaults.items() if "." in key})
+    return stored | DEFAULT_OPTIONS | {"skills": "planned"}
+
+
+def _owned(run: "StoredRun", settings: Settings, key: str) -> tuple[int, str, str]:
+    """A key, with the format and the option that decide its default."""
+    return run.format, settings[group_of(key) if group_of(key) in ("agent", "model") else "method"], key
+
+
+def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
+    """The variants, in which a domain's default counts as chosen if it was one value of a sweep.
+
+    Sweep agent.gamma=0.99,1 over two domains whose defaults are 0.99 and 1. Each value is a default on one
+    domain, and yet the variants are the two values. So a variant gives way if, on every one of its domains,
+    it equals a variant that spells out more. A method that simply ran at its defaults does not.
+    """
+    readings = [list(_readings(variant)) for variant in variants]
+    spelled_out: dict[Frozen, set[str]] = {}  # for each reading, the keys that some variant of it did choose
+    for variant, own in zip(variants, readings, strict=True):
+        for reading in own:
+            spelled_out.setdefault(frozen(reading), set()).update(variant.chosen)
+    result = list(variants)
+    for same in grouped(range(len(variants)), lambda index: frozen(variants[index].chosen)).values():
+        fuller = [[r for r in readings[index][1:] if spelled_out[frozen(r)] >= r.keys()] for index in same]
+        if all(fuller):
+            for index, own in zip(same, fuller, strict=True):
+                result[index] = Variant(variants[index].settings, own[-1])
+    return result
+
+
+def _readings(variant: Variant) -> Iterator[Settings]:
+    """What the user may have typed: the chosen settings, then with ever more of the domain's defaults."""
+    settings, chosen = variant
+    following = sorted(FOLLOW_DOMAIN & settings.keys() - chosen.keys())
+    for count in range(len(following) + 1):
+        for keys in combinations(following, count):
+            yield {**chosen, **{key: settings[key] for key in keys}}

@@ -1,0 +1,68 @@
+"""From results in memory to configurations."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from skillexp.analysis.runs.configurations import Configuration
+from skillexp.analysis.runs.names import problem_names
+from skillexp.analysis.runs.settings import grouped, parse, problem_part
+from skillexp.analysis.runs.versions import version_labels
+from skillexp.errors import InputError
+from skillexp.settings import OPTIONS, option_name
+
+if TYPE_CHECKING:
+    from skillexp.experiment.result import Result
+
+Results = Mapping[Any, "Result"]  # by label, or by (domain's name, label)
+
+
+def from_results(results: Results) -> list[Configuration]:
+    """A configuration for each result, in the given order. Its label names its method and its variant."""
+    if not isinstance(results, Mapping) or not results:
+        raise InputError(
+            "Give a mapping from labels to results, such as {'louvain': run(domain, 'louvain')}."
+        )
+    described = [(_settings(key, result), result) for key, result in results.items()]
+    for same_name in grouped(described, lambda pair: pair[0]["domain"]).values():
+        labels = version_labels([result.domain.checksum for _, result in same_name])
+        for (settings, _), label in zip(same_name, labels, strict=True):
+            settings |= {"domain.version": label} if label else {}
+    problems = problem_names([problem_part(settings) for settings, _ in described])
+    return [
+        Configuration(
+            problem,
+            settings["method"],
+            settings,
+            {"method": settings["method"]},
+            [(result.seed, trial) for trial in range(len(result.eval_return))],
+            result.arrays(),
+        )
+        for problem, (settings, result) in zip(problems, described, strict=True)
+    ]
+
+
+def _settings(key: Any, result: "Result") -> dict[str, Any]:
+    if not hasattr(result, "eval_return"):
+        raise InputError(f"The value of {key!r} must be a Result from `run`, not {type(result).__name__}.")
+    name, label = (
+        key if isinstance(key, tuple) and len(key) == 2 else (f"{result.domain.states:,} states", key)
+    )
+    settings = {"domain": str(name), "method": str(label), "task": result.task}
+    for group in (*OPTIONS, "training", "evaluation"):
+        given = getattr(result, group)
+        if group in OPTIONS:
+            maker = given.func if isinstance(given, partial) else given
+            settings[group] = option_name(group, given) or getattr(maker, "__name__", type(maker).__name__)
+        for item, value in _arguments(given).items():
+            text = str(list(value) if isinstance(value, tuple) else value)
+            settings[f"{group}.{item}"] = parse(f"{group}.{item}", text)
+    return settings
+
+
+def _arguments(given: Any) -> Mapping[str, Any]:
+    """The fields of a section of settings, or the keywords that a `partial` gives a user's agent."""
+    if is_dataclass(given) and not isinstance(given, type):
+        return {item.name: getattr(given, item.name) for item in fields(given)}
+    return given.keywords if isinstance(given, partial) else {}
