@@ -59,7 +59,9 @@ def draw_heat_maps(x_key: str, y_key: str, score: str, maps: Sequence[HeatMap], 
 
 def _plot_heat_map(axes: Axes, heat_map: HeatMap, scale: ScalarMappable) -> None:
     _, x, y, values = heat_map
-    axes.imshow(values, scale.cmap, scale.norm, origin="lower", aspect="auto", interpolation="none")
+    axes.imshow(
+        values, scale.cmap, Normalize(*scale.get_clim()), origin="lower", aspect="auto", interpolation="none"
+    )
     for axis, settings in (axes.xaxis, x), (axes.yaxis, y):
         ticks = range(0, len(settings), -(-len(settings) // MOST_LABELS))
         axis.set_ticks(ticks, [f"{settings[tick]:g}" for tick in ticks])

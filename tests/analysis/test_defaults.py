@@ -79,6 +79,11 @@ def test_a_default_that_was_edited_between_two_domains_makes_two_variants():
     assert frames_of(runs)["summary"]["variant"].nunique() == 2
 
 
+def test_a_domains_default_that_has_changed_makes_two_variants():
+    runs = [made_run([0.1], {"agent.gamma": gamma}, defaults={"agent.gamma": gamma}) for gamma in (0.9, 0.99)]
+    assert frames_of(runs)["summary"]["agent.gamma"].tolist() == [0.9, 0.99]
+
+
 def test_a_users_agent_is_named_and_compared_like_the_built_in_one():
     own = {"agent": "my_agent", "variant_code": {"agent": "a"}, "defaults": {"agent.alpha": 0.1}}
     runs = [made_run([0.4], {"agent.alpha": 0.4}, method=method) for method in ("primitive", "louvain")]

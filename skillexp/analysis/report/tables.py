@@ -1,6 +1,6 @@
 """The tables of an analysis as text, for the page and for LaTeX alike."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import partial
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ class TextTable(NamedTuple):
 def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
     """The tables that have rows."""
     comparisons, formats = frames["comparisons"], set(frames["runs"]["format"])
-    for write, frame in [
+    writers: list[tuple[Callable[[pd.DataFrame], TextTable], pd.DataFrame]] = [
         (partial(_summary, formats=formats), frames["summary"]),
         (_comparisons, comparisons[comparisons["iqm"].isna()]),
         (partial(_across_domains, formats=formats), comparisons[comparisons["iqm"].notna()]),
@@ -46,9 +46,8 @@ def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
         (_correlations, frames["graph_correlations"]),
         (_prediction, frames["graph_prediction"]),
         (_levels, frames["levels"]),
-    ]:
-        if len(frame):
-            yield write(frame)
+    ]
+    return (write(frame) for write, frame in writers if len(frame))
 
 
 def _fixed(values: pd.Series, digits: int | pd.Series = 0) -> list[str]:

@@ -1,12 +1,21 @@
 """Telling the settings that a user chose from those that were left at their defaults."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import fields
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from skillexp.analysis.runs.names import Variant
-from skillexp.analysis.runs.settings import Frozen, Settings, frozen, group_of, grouped, parse, variant_part
+from skillexp.analysis.runs.settings import (
+    Frozen,
+    Settings,
+    frozen,
+    group_of,
+    grouped,
+    parse,
+    problem_part,
+    variant_part,
+)
 from skillexp.settings import OPTIONS
 
 if TYPE_CHECKING:
@@ -46,22 +55,26 @@ def stored_settings(run: "StoredRun") -> dict[str, Any]:
 def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -> list[Variant]:
     """The variant of each run, given its settings. The runs come in the order in which they were requested.
 
-    Each method and agent has its own defaults. If an edit changed one, the latest counts for all runs, or
-    two values would pass for the same. Only a default that follows the domain is each run's own.
+    Each method and agent has its own defaults, and a problem may have its own for the built-in agents. If an
+    edit changed a default, the latest counts for all runs, or two values would pass for the same.
     """
-    defaults = [_defaults(run) for run in runs]
-    latest = {
-        _owned(run, settings, key): value
-        for run, settings, own in zip(runs, everyone, defaults, strict=True)
-        for key, value in own.items()
-    }
-    variants = []
-    for run, settings, own in zip(runs, map(variant_part, everyone), defaults, strict=True):
-        following = FOLLOW_DOMAIN if settings["agent"] in OPTIONS["agent"] else ()
-        own = {key: own[key] if key in following else latest[_owned(run, settings, key)] for key in own}
-        chosen = {key: value for key, value in settings.items() if key not in own or value != own[key]}
-        variants.append(Variant(settings, chosen))
-    return variants
+    scopes = []
+    latest: dict[Hashable, Any] = {}
+    for run, settings in zip(runs, everyone, strict=True):
+        defaults, problem = _defaults(run), frozen(problem_part(settings))
+        scopes.append({key: _scope(key, run, settings, problem) for key in defaults.keys() & settings.keys()})
+        latest |= {scope: defaults[key] for key, scope in scopes[-1].items()}
+    return [
+        Variant(own, {key: value for key, value in own.items() if key not in at or value != latest[at[key]]})
+        for own, at in zip(map(variant_part, everyone), scopes, strict=True)
+    ]
+
+
+def _scope(key: str, run: "StoredRun", settings: Settings, problem: Frozen) -> Hashable:
+    """A key, with all that its default depends on."""
+    if key in FOLLOW_DOMAIN and settings["agent"] in OPTIONS["agent"]:
+        return key, settings["agent"], problem, run.domain_checksum
+    return key, settings[group_of(key) if group_of(key) in ("agent", "model") else "method"], run.format
 
 
 def _defaults(run: "StoredRun") -> dict[str, Any]:
@@ -71,11 +84,6 @@ def _defaults(run: "StoredRun") -> dict[str, Any]:
     else:
         stored = variant_part({key: parse(key, text) for key, text in run.defaults.items() if "." in key})
     return stored | DEFAULT_OPTIONS | {"skills": "planned"}
-
-
-def _owned(run: "StoredRun", settings: Settings, key: str) -> tuple[int, str, str]:
-    """A key, with the format and the option that decide its default."""
-    return run.format, settings[group_of(key) if group_of(key) in ("agent", "model") else "method"], key
 
 
 def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
