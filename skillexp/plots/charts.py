@@ -26,7 +26,8 @@ WIDEST_INTERVAL = 16  # a ratio axis ends this many times beyond its outermost v
 
 
 class HeatMap(NamedTuple):
-    title: str
+    problem: str
+    variant: str
     x: Sequence[float]
     y: Sequence[float]
     values: np.ndarray  # [y, x]; NaN where nothing was run
@@ -43,22 +44,22 @@ class Interval(NamedTuple):
 
 
 def draw_heat_maps(x_key: str, y_key: str, score: str, maps: Sequence[HeatMap], note: str = "") -> Figure:
-    """A score against two settings, where yellow is best. Panels share a scale, unless it is of returns."""
+    """A score against two settings, where yellow is best. Returns have a scale for each problem."""
     figure, grid = panel_grid(len(maps), (3.2 + 0.6 * (score == "return"), 2.7), note)
     colours = REGRET_COLOURS if score == "regret" else REGRET_COLOURS.reversed()
-    panels = list(zip(grid, maps, strict=True))
-    for sharing in [[panel] for panel in panels] if score == "return" else [panels]:
-        values = np.concatenate([heat_map.values.ravel() for _, heat_map in sharing])
+    for axes, heat_map in zip(grid, maps, strict=True):
+        sharing = [other for other in maps if score != "return" or other.problem == heat_map.problem]
+        values = np.concatenate([other.values.ravel() for other in sharing])
         scale = ScalarMappable(Normalize(np.nanmin(values), np.nanmax(values)), colours)
-        _add_scale(figure, scale, [axes for axes, _ in sharing], SCORE_LABELS[score])
-        for axes, heat_map in sharing:
-            _plot_heat_map(axes, heat_map, scale)
-            label_axes(axes, x_key, y_key, wrapped(heat_map.title))
+        if score == "return" or axes is grid[0]:
+            _add_scale(figure, scale, [axes] if score == "return" else grid, SCORE_LABELS[score])
+        _plot_heat_map(axes, heat_map, scale)
+        label_axes(axes, x_key, y_key, wrapped(f"{heat_map.problem}: {heat_map.variant}", 30))
     return figure
 
 
 def _plot_heat_map(axes: Axes, heat_map: HeatMap, scale: ScalarMappable) -> None:
-    _, x, y, values = heat_map
+    *_, x, y, values = heat_map
     axes.imshow(
         values, scale.cmap, Normalize(*scale.get_clim()), origin="lower", aspect="auto", interpolation="none"
     )
@@ -145,7 +146,9 @@ def _ratio_axis(grid: Sequence[Axes], low: float, high: float) -> None:
     # The panels share this axis.
     axes.set_xscale("log")
     axes.set_xlim(low, high)
-    axes.xaxis.set_major_locator(LogLocator(2 if high / low < 40 else 10, numticks=6))
+    axes.xaxis.set_major_locator(
+        LogLocator(2 if high / low < 40 else 4 if high / low < 300 else 10, numticks=6)
+    )
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
 

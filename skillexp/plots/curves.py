@@ -110,6 +110,7 @@ def _plot_line(axes: Axes, line: Curve, style: dict[str, Any], index: int = 0, l
     if len(x) == 0:
         x, mean, error = np.array([0, shift / 2, (1 + shift) / 2, 1]), mean.repeat(4), error.repeat(4)
         where, style = {"transform": axes.get_yaxis_transform()}, style | {"markevery": [1, 2]}
+        style |= {"linewidth": 0.8, "zorder": 1.5}  # thin, and behind the lines that the figure is about
     elif len(x) > 2 * MARKERS:
         style = style | {"markevery": (int(shift * len(x) / MARKERS), len(x) // MARKERS)}
     if np.isfinite(error).any():

@@ -137,7 +137,7 @@ if __name__ == "__main__":
     print("Percent, at 3 / 5 / 40 trials", *populations(), sep=" | ")
     for kind in KINDS:
         cells = [
-            " / ".join(f"{100 * coverage(kind, name, n, 2000):.0f}" for n in (3, 5, 40))
+            " / ".join(f"{100 * coverage(kind, name, n, 1000):.0f}" for n in (3, 5, 40))
             for name in populations()
         ]
         print(kind, *cells, sep=" | ", flush=True)

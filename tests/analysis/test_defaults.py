@@ -31,7 +31,8 @@ def across_domains(runs):
 )
 def test_a_method_at_its_defaults_is_one_plain_variant(more):
     runs = [on("plain"), on("lake"), *(on(domain, **agent) for domain, agent in more)]
-    assert across_domains(runs) == {"louvain"}
+    assert "louvain" in across_domains(runs)
+    assert frames_of(runs)["summary"]["variant"].tolist().count("louvain") == 2
     assert set(frames_of(runs)["summary"]["problem"]) == set(BY_DOMAIN)
 
 
@@ -47,6 +48,16 @@ def test_a_grid_through_the_defaults_has_a_variant_for_each_point():
     points = list(product((0.2, 0.4), (0.99, 1)))
     runs = [on(domain, alpha=alpha, gamma=gamma) for domain in BY_DOMAIN for alpha, gamma in points]
     assert across_domains(runs) == {f"louvain (agent.alpha={a}, agent.gamma={g})" for a, g in points}
+
+
+def test_a_run_counts_for_both_the_defaults_and_the_sweep_that_it_belongs_to():
+    runs = [on("plain"), *(on(domain, gamma=gamma) for domain in BY_DOMAIN for gamma in (0.9, 0.99))]
+    assert across_domains(runs) == {"louvain", "louvain (agent.gamma=0.9)", "louvain (agent.gamma=0.99)"}
+
+
+def test_a_sweeps_own_baseline_is_a_default_of_some_domain():
+    frames = frames_of([on(domain, gamma=gamma) for domain in BY_DOMAIN for gamma in (0.5, 0.99)])
+    assert set(frames["comparisons"]["baseline"].dropna()) == {"louvain (agent.gamma=0.99)"}
 
 
 def test_slips_are_ablated_although_the_agents_defaults_follow():

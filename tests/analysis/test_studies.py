@@ -221,14 +221,14 @@ def test_a_regret_of_0_has_a_row_in_the_table_and_the_figure():
         for x, m in zip(cases[d], ["mine", "louvain"], strict=True)
     ]
     frames = frames_of([*runs, made_run(fair, domain="alone", method="mine")])
-    a, b, _, d, overall = frames["ratios"].itertuples()
-    np.testing.assert_allclose(frames["ratios"]["ratio"], [0, np.inf, np.nan, 3 / 7, 3 / 7])
+    a, b, _, _, overall = frames["ratios"].itertuples()
+    np.testing.assert_allclose(frames["ratios"]["ratio"], [0, np.inf, np.nan, 3 / 7, np.nan])
     assert a.ratio_low == 0 < a.ratio_high < 1 < b.ratio_low < b.ratio_high == np.inf
-    assert (overall.domains, overall.domains_left_out, overall.ratio_high) == (1, 3, d.ratio_high)
+    assert (overall.domains, overall.domains_left_out) == (1, 3)
     (picture,) = ratio_pictures(frames["ratios"], frames.configurations, frames.baselines)
     assert {*cases, "0", "∞", "no ratio: a score is 0"} <= set(texts_of(picture.figure))
     note = " ".join(picture.figure.get_suptitle().split())
-    assert "second schedule: alone." in note and "geometric mean leaves out" in note
+    assert "second schedule: alone." in note and "mine has 1 of 4 domains" in note
 
 
 def test_the_figure_across_domains_says_what_it_lacks():

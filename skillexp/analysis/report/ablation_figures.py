@@ -9,7 +9,7 @@ from skillexp.analysis.report.figures import Picture, file_name
 from skillexp.analysis.report.selection import MOST_LINES, MOST_PANELS, MOST_VARIANTS, left_out, take_in_turns
 from skillexp.analysis.runs.configurations import Configuration, by_problem
 from skillexp.analysis.runs.names import variant_names
-from skillexp.analysis.runs.settings import PROBLEM_GROUPS, group_of, grouped, spell, without
+from skillexp.analysis.runs.settings import PROBLEM_GROUPS, group_of, grouped, spell
 from skillexp.analysis.statistics.ablations import Series, ablations, references, score_grid
 from skillexp.plots import charts, curves
 from skillexp.scores import standard_error
@@ -48,15 +48,16 @@ def _lines(key: str, score: str, series: list[Series], names: Names) -> Drawn:
     shown: list[Configuration] = []
     total = len(series)
     for title, own in list(grouped(series, lambda one: one.problem).items())[:MOST_PANELS]:
-        own.sort(key=lambda one: len(without(one.points[0].chosen, key)))
+        own.sort(key=lambda one: min(c.distance_from_defaults for c in one.points))
         own = take_in_turns(own, lambda one: one.points[0].method, MOST_LINES, MOST_VARIANTS)
         beside = [] if group_of(key) in PROBLEM_GROUPS else problems[own[0].points[0].problem]
         constants = references(own, key, [c for c in beside if score in c.scores])
         total += len(constants)
         constants = take_in_turns(constants, lambda c: c.method, max(MOST_LINES - len(own), MOST_LINES // 2))
+        along = {one.points[0].method for one in own}
         suffix = f", {LEVEL_SETTINGS[key]}" if key in LEVEL_SETTINGS else ""
         lines = [_curve(names[one.points[0]] + suffix, score, one.points, key) for one in own]
-        lines += [_curve(_constant_name(c, key, names), score, [c], None) for c in constants]
+        lines += [_curve(_constant_name(c, key, names, along), score, [c], None) for c in constants]
         panels.append(curves.Panel(title, lines))
         shown += [c for one in own for c in one.points] + constants
     note = left_out(sum(len(panel.curves) for panel in panels), total, "lines")
@@ -64,8 +65,9 @@ def _lines(key: str, score: str, series: list[Series], names: Names) -> Drawn:
     return caption, curves.draw_ablation(key, score, panels, note), shown
 
 
-def _constant_name(c: Configuration, key: str, names: Names) -> str:
-    if key not in c.settings:
+def _constant_name(c: Configuration, key: str, names: Names, along: set[str]) -> str:
+    """The name of a horizontal line. `along` are the methods that have a line along the axis too."""
+    if key not in c.settings or (c.settings[key] is None and c.method not in along):
         return names[c]
     return f"{names[c]}, {'whole hierarchy' if key in LEVEL_SETTINGS else spell(key, c.settings[key])}"
 
@@ -81,7 +83,7 @@ def _curve(name: str, score: str, points: list[Configuration], key: str | None) 
 def _heat_maps(x_key: str, y_key: str, score: str, series: list[Series], names: Names) -> Drawn:
     some = take_in_turns(series, lambda one: (one.problem, one.points[0].method), MOST_PANELS)
     maps = [
-        charts.HeatMap(f"{one.problem}: {names[one.points[0]]}", *score_grid(one, score, x_key, y_key))
+        charts.HeatMap(one.problem, names[one.points[0]], *score_grid(one, score, x_key, y_key))
         for one in some
     ]
     figure = charts.draw_heat_maps(x_key, y_key, score, maps, left_out(len(some), len(series), "heat maps"))

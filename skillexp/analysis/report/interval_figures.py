@@ -10,7 +10,7 @@ from skillexp.analysis.report.figures import Picture, file_name
 from skillexp.analysis.report.selection import MOST_PANELS, left_out, listed, take_in_turns
 from skillexp.analysis.report.tables import LEFT_OUT_OF_MEAN, iqm_score, suite_names
 from skillexp.analysis.runs.baselines import Baseline
-from skillexp.analysis.runs.configurations import Configuration, Suite, by_problem
+from skillexp.analysis.runs.configurations import Configuration, Suite, by_problem, suites
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.plots import charts
 
@@ -24,8 +24,11 @@ def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configurati
         partial = rows["domains"] < rows.groupby("panel")["domains"].transform("max")
         counted = rows["variant"] + ", on " + rows["domains"].astype(str) + " domains"
         rows = rows.assign(row=rows["variant"].mask(partial, counted))
+        drawn = set(rows[[*Suite._fields, "variant"]].itertuples(index=False, name=None))
+        counting = [c for problems in suites(configurations).values() for own in problems for c in own]
+        covered = sum((*(c.suite or ()), c.variant) in drawn for c in counting)
         note = ""
-        if (covered := rows["domains"].sum()) < len(configurations):
+        if covered < len(configurations):
             note = (
                 f"The means cover {covered:,} of {len(configurations):,} configurations. A variant needs two "
                 "domains with an optimum or success, and a domain counts with one schedule."
@@ -68,8 +71,9 @@ def _ratio_notes(rows: pd.DataFrame, configurations: Sequence[Configuration]) ->
     drawn = set(rows["problem"])
     if missing := [problem for problem in by_problem(configurations) if problem not in drawn]:
         yield f"Not shown, for want of a baseline or a rival, or as a second schedule: {listed(missing)}."
-    if partial := rows.loc[rows["domains_left_out"].fillna(0) > 0, "entrant"].tolist():
-        yield f"{LEFT_OUT_OF_MEAN} That concerns {listed(partial)}."
+    partial = rows[rows["domains_left_out"].fillna(0) > 0].itertuples()
+    if counts := [f"{r.entrant} has {r.domains} of {r.domains + r.domains_left_out}" for r in partial]:
+        yield f"{LEFT_OUT_OF_MEAN} So {listed(counts)} domains."
 
 
 def _intervals(table: pd.DataFrame, value: str, label: str, note: str) -> Figure:

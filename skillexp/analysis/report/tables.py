@@ -12,7 +12,7 @@ from skillexp.analysis.statistics.differences import ALL_DOMAINS
 
 NOTHING = "–"
 LEFT_OUT_OF_MEAN = (
-    "A geometric mean leaves out domains where a side scores 0, or where the baseline is another version."
+    "A geometric mean leaves out domains where a side scores 0, or where the baseline is not the same."
 )
 
 
@@ -148,6 +148,8 @@ def _comparisons(frame: pd.DataFrame) -> TextTable:
         "Paired": ["yes" if paired else "no" for paired in frame["paired"]],
     }
     scores = set(frame["score"])
+    if scores == {"regret"}:  # The page has room for two differences; the CSV file has all three.
+        del numbers["Success difference"]
     tested = "regret, or return where no optimum is known" if len(scores) > 1 else scores.pop()
     caption = (
         f"Method less baseline, with 95% t intervals. The p-value is of the t-test on {tested}; Holm’s is "

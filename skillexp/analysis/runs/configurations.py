@@ -51,6 +51,8 @@ class Configuration:
     arrays: Mapping[str, np.ndarray]  # as in curves.npz
     runs: Sequence["StoredRun"] = ()
     format: int = FORMAT
+    departures: int = 0  # how many of the variant's settings are not defaults, on the domain where fewest are
+    equal_variants: Sequence[str] = ()  # those that spell out values which on this problem are the defaults
 
     @property
     def method(self) -> str:
@@ -94,9 +96,8 @@ class Configuration:
 
     @cached_property
     def distance_from_defaults(self) -> tuple[int, int]:
-        """For sorting: first how many settings were chosen, and then the latest version of the code."""
-        versions = [int(self.chosen[key][1:]) for key in VERSION_KEYS if key in self.chosen]
-        return len(self.chosen) - len(versions), -sum(versions)
+        """For sorting: the fewest departures first, and among equals the latest version of the code."""
+        return self.departures, -sum(int(self.chosen[key][1:]) for key in VERSION_KEYS if key in self.chosen)
 
     def metric(self, key: str) -> float:
         """The mean of a stored metric over the trials of the runs that have it; NaN if none has."""

@@ -93,7 +93,7 @@ def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
     domain, and yet the variants are the two values. So a variant gives way if, on every one of its domains,
     it equals a variant that spells out more. A method that simply ran at its defaults does not.
     """
-    readings = [list(_readings(variant)) for variant in variants]
+    readings = [list(readings_of(variant)) for variant in variants]
     spelled_out: dict[Frozen, set[str]] = {}  # for each reading, the keys that some variant of it did choose
     for variant, own in zip(variants, readings, strict=True):
         for reading in own:
@@ -107,7 +107,7 @@ def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
     return result
 
 
-def _readings(variant: Variant) -> Iterator[Settings]:
+def readings_of(variant: Variant) -> Iterator[Settings]:
     """What the user may have typed: the chosen settings, then with ever more of the domain's defaults."""
     settings, chosen = variant
     following = sorted(FOLLOW_DOMAIN & settings.keys() - chosen.keys())

@@ -54,6 +54,8 @@ def variant_names(variants: Sequence[Variant]) -> list[str]:
         short = []
         for settings, chosen in own:
             numbers = {key for key in tried if is_number(settings.get(key))}
+            if any(settings.get(key) is _BY_DOMAIN for key in tried):  # Naming only some would mislead.
+                numbers = set()
             short.append(name(method, settings, [key for key in keys if key in chosen or key in numbers]))
         if len(set(short)) < len(own):
             differing = varying([v.chosen for v in own], absence_counts=True)

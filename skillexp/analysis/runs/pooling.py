@@ -1,15 +1,24 @@
 """From a store's runs to configurations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from skillexp.analysis.runs.configurations import TRIAL_ARRAYS, Configuration
-from skillexp.analysis.runs.defaults import stored_settings, stored_variants, with_swept_defaults
+from skillexp.analysis.runs.defaults import readings_of, stored_settings, stored_variants, with_swept_defaults
 from skillexp.analysis.runs.names import Variant, problem_names, variant_names
-from skillexp.analysis.runs.settings import Settings, frozen, grouped, problem_part, sort_key, variant_part
-from skillexp.analysis.runs.versions import Pool, last_requested, mark_versions
+from skillexp.analysis.runs.settings import (
+    Frozen,
+    Settings,
+    frozen,
+    grouped,
+    problem_part,
+    sort_key,
+    variant_part,
+    without,
+)
+from skillexp.analysis.runs.versions import VERSION_KEYS, Pool, last_requested, mark_versions
 from skillexp.plots.style import METHOD_STYLES
 
 if TYPE_CHECKING:
@@ -33,10 +42,32 @@ def pool_runs(runs: Sequence["StoredRun"]) -> tuple[list[Configuration], list[st
             "or on a changed domain. A filter on tags.skillexp.code brings them back."
         )
     notes += dict.fromkeys(mark_versions(pools, runs))
-    variants = with_swept_defaults([Variant(variant_part(pool.settings), pool.chosen) for pool in pools])
+    return sorted(_configurations(pools), key=_order), notes
+
+
+def _configurations(pools: Sequence[Pool]) -> Iterator[Configuration]:
+    as_run = [Variant(variant_part(pool.settings), pool.chosen) for pool in pools]
+    variants = with_swept_defaults(as_run)
+    names = dict(zip((frozen(variant.chosen) for variant in variants), variant_names(variants), strict=True))
+    departures: dict[Frozen, int] = {}
+    for variant, pool in zip(variants, pools, strict=True):
+        count = len(without(pool.chosen, "method", *VERSION_KEYS))
+        departures[frozen(variant.chosen)] = min(count, departures.get(frozen(variant.chosen), count))
     problems = problem_names([problem_part(pool.settings) for pool in pools])
-    chosen = [variant.chosen for variant in variants]
-    return sorted(map(_pooled, problems, variant_names(variants), chosen, pools), key=_order), notes
+    for problem, variant, original, pool in zip(problems, variants, as_run, pools, strict=True):
+        key, runs = frozen(variant.chosen), pool.runs
+        yield Configuration(
+            problem,
+            names[key],
+            pool.settings,
+            variant.chosen,
+            trial_ids=[(run.seed, trial) for run in runs for trial in range(run.trials)],
+            arrays=_pooled_arrays(runs),
+            runs=runs,
+            format=runs[0].format,
+            departures=departures[key],
+            equal_variants=[names[r] for r in map(frozen, readings_of(original)) if r in names and r != key],
+        )
 
 
 def _present_pools(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -> tuple[list[Pool], int]:
@@ -76,14 +107,14 @@ def _order(c: Configuration) -> tuple[Any, ...]:
     return problem, place, c.method, c.variant != c.method, variant
 
 
-def _pooled(problem: str, variant: str, chosen: Settings, pool: Pool) -> Configuration:
-    runs, each = pool.runs, [_arrays(run) for run in pool.runs]
-    arrays = each[0]
-    if len(runs) > 1:
-        arrays = {key: value for key, value in arrays.items() if all(key in own for own in each)}
-        arrays |= {key: np.concatenate([own[key] for own in each]) for key in arrays.keys() & TRIAL_ARRAYS}
-    trial_ids = [(run.seed, trial) for run in runs for trial in range(run.trials)]
-    return Configuration(problem, variant, pool.settings, chosen, trial_ids, arrays, runs, runs[0].format)
+def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:
+    """The arrays that all the runs have, with their trials end to end."""
+    each = [_arrays(run) for run in runs]
+    return {
+        key: np.concatenate([own[key] for own in each]) if key in TRIAL_ARRAYS and len(runs) > 1 else first
+        for key, first in each[0].items()
+        if all(key in own for own in each)
+    }
 
 
 def _arrays(run: "StoredRun") -> dict[str, np.ndarray]:

@@ -74,13 +74,20 @@ def _return_limits(*both: Configuration) -> Limits:
 
 def _across_domains(configurations: Sequence[Configuration]) -> list[dict[str, Any]]:
     """The interquartile mean of 1 − regret, or of success, for each variant that ran on several domains."""
-    return [
-        name_columns(same[0])
-        | suite._asdict()
-        | {"domain": ALL_DOMAINS, "problem": ALL_DOMAINS, "domains": len(same)}
-        | {"trials": sum(c.trials for c in same)}
-        | estimates.stratified_iqm([1 - c.scores[suite.score] for c in same]).columns("iqm")
-        for suite, problems in suites(configurations).items()
-        for same in grouped((c for problem in problems for c in problem), lambda c: c.variant).values()
-        if len(same) > 1
-    ]
+    rows = []
+    for suite, problems in suites(configurations).items():
+        own = [c for problem in problems for c in problem]
+        by_variant = grouped(own, lambda c: c.variant)
+        for c in own:
+            for variant in by_variant.keys() & c.equal_variants:
+                by_variant[variant].append(c)
+        rows += [
+            name_columns(same[0])
+            | suite._asdict()
+            | {"domain": ALL_DOMAINS, "problem": ALL_DOMAINS, "domains": len(same)}
+            | {"trials": sum(c.trials for c in same)}
+            | estimates.stratified_iqm([1 - c.scores[suite.score] for c in same]).columns("iqm")
+            for same in by_variant.values()
+            if len(same) > 1
+        ]
+    return rows

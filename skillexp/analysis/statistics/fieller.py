@@ -22,7 +22,6 @@ class Ratio(NamedTuple):
     log_variance: float = np.nan  # of the logarithm of the estimate
     log_bias: tuple[float, float] = (0, 0)  # how much too high, and too low, that logarithm may be on average
     log_unseen: tuple[float, float] = (0, 0)  # how far down, and up, one unseen trial could move it
-    possible: tuple[float, float] = (0, np.inf)
 
     @property
     def has_logarithm(self) -> bool:
@@ -70,9 +69,7 @@ def ratio(x: np.ndarray, y: np.ndarray, paired: bool, choices: tuple[int, int] =
     luck = np.sqrt(variance) * (special.ndtri(1 - TAIL / np.array(choices)) - NORMAL_QUANTILE)
     too_low, too_high = relative.diagonal() / 2 + luck
     logs = np.log(np.divide(not_rejected(0), value))
-    return Ratio(
-        estimate, p_value, freedom, variance, (too_high, too_low), (-logs.min(), logs.max()), possible
-    )
+    return Ratio(estimate, p_value, freedom, variance, (too_high, too_low), (-logs.min(), logs.max()))
 
 
 def _not_rejected_up_to_1(means: np.ndarray, covariance: np.ndarray, trials: int, t: float) -> list[float]:
@@ -86,19 +83,19 @@ def _not_rejected_up_to_1(means: np.ndarray, covariance: np.ndarray, trials: int
     unseen = (NORMAL_QUANTILE * means[1] / trials) ** 2
     excess = [yy + unseen, -2 * xy - unseen, xx]  # of the left side over the right, as a polynomial in r
     ends = [float(root.real) for root in np.roots(excess) if root.imag == 0 and 0 < root.real < 1]
-    return ends + [r for r in UNIT if np.polyval(excess, r) <= ZERO**2 and (r or means[1])]
+    return ends + [r for r in UNIT if np.polyval(excess, r) <= ZERO**2]
 
 
 def geometric_mean(ratios: Sequence[Ratio]) -> Estimate:
-    """The geometric mean of independent ratios, with Student's interval for the mean of their logarithms."""
+    """The geometric mean of two or more independent ratios, with Student's interval on the log scale."""
     if len(ratios) < 2:
-        return ratios[0].estimate if ratios else Estimate(np.nan)
+        return Estimate(np.nan)
     centre = np.mean([np.log(one.estimate.value) for one in ratios])
     variances = np.array([one.log_variance for one in ratios])
     freedom = estimates.welch_freedom(variances, [one.freedom for one in ratios])
     unseen = np.square([one.log_unseen for one in ratios]).sum(axis=0)
     down, up = np.sqrt(t_quantile(freedom) ** 2 * variances.sum() + unseen) / len(ratios)
     too_high, too_low = np.mean([one.log_bias for one in ratios], axis=0)
-    with np.errstate(divide="ignore"):
-        possible = np.exp(np.log([one.possible for one in ratios]).mean(axis=0))
-    return Estimate(*np.exp([centre, centre - down - too_high, centre + up + too_low])).within(*possible)
+    with np.errstate(divide="ignore"):  # The mean of the domains' own ends is as far as it need reach.
+        widest = np.exp(np.log([one.estimate[1:] for one in ratios]).mean(axis=0))
+    return Estimate(*np.exp([centre, centre - down - too_high, centre + up + too_low])).within(*widest)

@@ -92,7 +92,7 @@ def _on_domain(
 def _across_domains(rows: Sequence[DomainRow]) -> dict[str, Any]:
     """The geometric mean of one entrant's ratios, with a count of the domains that cannot enter it.
 
-    Those are the domains where a side scores 0, and any on which the baseline is not its usual version.
+    Those are the domains where a side scores 0, and any whose baseline is another entrant than on most.
     """
     same_baseline = max(grouped(rows, lambda row: row.against).values(), key=len)
     ratios = [row.ratio for row in same_baseline if row.ratio.has_logarithm]
