@@ -1,4 +1,13 @@
-# Every setting, with its default, is listed by `python analyze.py --help`.
+# `sections` holds every setting at its default. `python analyze.py --help` lists them.
 defaults:
-  - settings
+  - sections
   - _self_
+  - override hydra/job_logging: none
+
+hydra:
+  run:
+    dir: .
+  sweep:
+    dir: .
+    subdir: .
+  output_subdir: null

@@ -1,9 +1,12 @@
-# `settings` holds every setting of skillexp/settings.py at its default. `--help` lists them.
+# `--help` lists every option and setting.
 defaults:
   - settings
   - domain: four_rooms
   - method: graphwave
+  - agent: option_q
+  - model: known
+  - change: none
   - skills: planned
   - task: default
   - _self_
-  - experiment: null
+  - experiment@_global_: null

@@ -1,2 +1,3 @@
 # One level: Girvan–Newman, cut at the highest modularity.
-_target_: skillexp.discovery.edge_betweenness
+defaults:
+  - /catalog/edge_betweenness@_here_  # its function and settings, from skillexp/catalog.py

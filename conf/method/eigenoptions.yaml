@@ -1,4 +1,3 @@
 # Exploration skills along the Laplacian's lowest eigenvectors.
-_target_: skillexp.discovery.eigenoptions
-vectors: 16  # eigenvectors; each gives two skills
-gamma: 0.9  # discount of the skills' own rewards
+defaults:
+  - /catalog/eigenoptions@_here_  # its function and settings, from skillexp/catalog.py

@@ -1,3 +1,3 @@
 # A hierarchy.csv, of ours or another tool's.
-_target_: skillexp.discovery.file
-path: ???  # CSV with the columns state, level_1, level_2, …, finest first
+defaults:
+  - /catalog/file@_here_  # its function and settings, from skillexp/catalog.py

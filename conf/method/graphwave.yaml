@@ -1,5 +1,3 @@
 # Nested clusters of states with the same structural role (Bele and Žabkar).
-_target_: skillexp.discovery.graphwave
-wavelet: ${wavelet}
-clustering: ${clustering}
-louvain: ${louvain}
+defaults:
+  - /catalog/graphwave@_here_  # its function and settings, from skillexp/catalog.py

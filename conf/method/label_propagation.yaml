@@ -1,2 +1,3 @@
 # One level: label propagation, then merges while modularity rises.
-_target_: skillexp.discovery.label_propagation
+defaults:
+  - /catalog/label_propagation@_here_  # its function and settings, from skillexp/catalog.py

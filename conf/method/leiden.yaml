@@ -1,3 +1,3 @@
 # As louvain, with Leiden's partition on top.
-_target_: skillexp.discovery.leiden
-louvain: ${louvain}
+defaults:
+  - /catalog/leiden@_here_  # its function and settings, from skillexp/catalog.py

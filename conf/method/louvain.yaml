@@ -1,3 +1,3 @@
 # Nested clusters of high modularity (Evans and Şimşek 2023).
-_target_: skillexp.discovery.louvain
-louvain: ${louvain}
+defaults:
+  - /catalog/louvain@_here_  # its function and settings, from skillexp/catalog.py

@@ -1,3 +1,3 @@
 # A skill to each local maximum of betweenness.
-_target_: skillexp.discovery.node_betweenness
-reach: 30  # how many of the states nearest its subgoal a skill covers
+defaults:
+  - /catalog/node_betweenness@_here_  # its function and settings, from skillexp/catalog.py

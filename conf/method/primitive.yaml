@@ -1,2 +1,3 @@
 # No skills: the agent has only the actions.
-_target_: skillexp.discovery.primitive
+defaults:
+  - /catalog/primitive@_here_  # its function and settings, from skillexp/catalog.py

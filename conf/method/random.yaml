@@ -1,4 +1,3 @@
 # A control: random connected merges, cut as graphwave is.
-_target_: skillexp.discovery.random
-clustering: ${clustering}
-louvain: ${louvain}
+defaults:
+  - /catalog/random@_here_  # its function and settings, from skillexp/catalog.py

@@ -1,17 +1,20 @@
 """The command that analyses a store's runs."""
 
-import re
-import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hydra.core.override_parser.types import Quote, QuotedString
+import hydra
+from omegaconf import DictConfig, OmegaConf
 
-from skillexp.cli import launch
+from skillexp.cli.arguments import rewrite_command_line
+from skillexp.cli.config import CONF, TEXT, Tracking, defaults_of, register
+from skillexp.cli.errors import short_errors
+from skillexp.cli.help import settings_help
+from skillexp.cli.job import make_section
+from skillexp.cli.summary import command_text
 from skillexp.settings import Rule, Section, setting
-from skillexp.tracking.store import without_credentials
 
 if TYPE_CHECKING:
     from skillexp.analysis.report.writing import Report
@@ -22,12 +25,15 @@ Examples:
   python analyze.py
   python analyze.py baseline=louvain out=reports/rooms "filter=params.domain LIKE '%rooms'"
   python analyze.py "baseline=louvain agent.n_step=true"
-  python analyze.py "baseline=[graphwave,louvain]" "best_of=[agent.n_step]\""""
+  python analyze.py "baseline=[graphwave,louvain]" "best_of=[agent.n_step]"
+
+Settings, with their defaults:"""
+_COMMAND = command_text("analyze", sys.argv[1:])  # as it was typed, before it is rewritten for Hydra
 MOST_ROWS = 30  # of the summary, in a terminal
 
 
 def _names(value: object) -> bool:
-    return isinstance(value, list | tuple) and all(map(launch.TEXT.holds, value))
+    return isinstance(value, list | tuple) and all(map(TEXT.holds, value))
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Analysis(Section):
     )
     baseline: str | tuple[str, ...] | None = setting(
         None,
-        Rule("a method, a variant, or a list of them", lambda v: launch.TEXT.holds(v) or _names(v)).or_none(),
+        Rule("a method, a variant, or a list of them", lambda v: TEXT.holds(v) or _names(v)).or_none(),
         "a method, a variant, or a list of them (default: primitive or louvain, if they were run)",
     )
     best_of: tuple[str, ...] | None = setting(
@@ -47,30 +53,32 @@ class Analysis(Section):
         Rule("a list of settings, such as [agent.n_step]", _names).or_none(),
         "in ratios, the settings over which a method gets its best variant (default: all)",
     )
-    out: str = setting("reports", launch.TEXT, "the folder to write into")
+    out: str = setting("reports", TEXT, "the folder to write into")
 
 
-def quoted(argument: str) -> str:
-    """Spare users a second layer of quotes round the values that Hydra's grammar has no room for."""
-    match = re.fullmatch(r"""(filter|baseline|out)=(?!null$)([^'"\[].*)""", argument, re.DOTALL)
-    return f"{match[1]}={QuotedString(match[2], Quote.double).with_quotes()}" if match else argument
-
-
-def main() -> None:
-    program = Path(sys.argv[0]).name
-    words = [*(["python"] if program.endswith(".py") else []), program, *sys.argv[1:]]
-    sys.argv[1:] = map(quoted, sys.argv[1:])
-    with launch.short_errors():
-        tracking, analysis = launch.read_settings("analyze", ABOUT, [launch.Tracking, Analysis])
-        launch.stop_on_signals()
+@hydra.main(str(CONF), "analyze", version_base="1.3")
+def analyze(config: DictConfig) -> None:
+    with short_errors():  # Bad input is no failed job.
+        values: Any = OmegaConf.to_container(config, resolve=True)
+        tracking, analysis = make_section(Tracking, values.pop("tracking")), make_section(Analysis, values)
         from skillexp.tracking.read import read_runs
 
         runs, notes = read_runs(tracking.uri, tracking.experiment, analysis.filter)
         from skillexp.analysis.report.writing import write_report
 
-        out = Path(analysis.out).expanduser()
-        heading = {"experiment": tracking.experiment, "command": shlex.join(map(without_credentials, words))}
+        out, heading = (
+            Path(analysis.out).expanduser(),
+            {"experiment": tracking.experiment, "command": _COMMAND},
+        )
         _show(write_report(runs, out, analysis.baseline, analysis.best_of, notes=notes, **heading), out)
+
+
+def main() -> None:
+    with short_errors(["tracking.uri", "tracking.experiment", *defaults_of(Analysis)]):
+        if rewrite_command_line().help:
+            return print(ABOUT, *settings_help(Tracking, Analysis), sep="\n")
+        register(Analysis, {"tracking": Tracking})
+        analyze()
 
 
 def _show(report: "Report", out: Path) -> None:

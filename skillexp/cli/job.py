@@ -1,94 +1,92 @@
-"""One job of a sweep: a composed configuration, checked as far as that is possible without importing it."""
+"""A job: a composed configuration as plain dicts, checked as far as is possible without loading anything.
 
-import json
-from dataclasses import dataclass
-from typing import Any
+Each option's dict has its name as `_name_`, and either a `_target_` or a built-in's name as `_option_`.
+Nothing here imports NumPy or MLflow, so that errors come at once.
+"""
 
-from skillexp.cli.compose import Config, resolved
-from skillexp.cli.launch import Tracking, checked_settings, make_section
+from dataclasses import fields
+from typing import Any, get_args
+
+from omegaconf import DictConfig, OmegaConf
+
+from skillexp.catalog import METHODS, MethodFacts
+from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, SECTIONS, Config, TopLevel, defaults_of
+from skillexp.cli.errors import unknown_setting
 from skillexp.errors import InputError
-from skillexp.settings import (
-    FLAG,
-    Agent,
-    Clustering,
-    Evaluation,
-    Louvain,
-    Section,
-    Skills,
-    Training,
-    Trials,
-    Wavelet,
-    setting,
-)
+from skillexp.settings import OPTIONS, Agent, Section
+
+KEYS = [kind.prefix + name for kind in (TopLevel, Agent, *SECTIONS.values()) for name in defaults_of(kind)]
 
 
-@dataclass(frozen=True)
-class Repeating(Section):
-    force: bool = setting(False, FLAG, "run again what is already finished")
-
-
-# A method gets one of these by naming it as an argument.
-METHOD_SECTIONS: dict[str, type[Section]] = {"wavelet": Wavelet, "clustering": Clustering, "louvain": Louvain}
-SECTIONS = (Trials, Repeating, *METHOD_SECTIONS.values(), Skills, Agent, Training, Evaluation, Tracking)
-
-
-@dataclass(frozen=True)
-class Part:
-    """The domain or the method: a function and its arguments."""
-
-    group: str
-    name: str  # of the option
-    target: str
-    arguments: Config  # but for the sections
-    sections: tuple[str, ...]
-    sha256: str | None  # of the input file, in the config.yaml of a run
-
-    @property
-    def key(self) -> str:
-        return json.dumps([self.target, self.arguments], sort_keys=True)
-
-
-@dataclass(frozen=True)
-class Job:
-    domain: Part
-    method: Part
-    settings: Config  # every other setting, used or not, by its dotted key
-    preset: str | None
-
-    @property
-    def place(self) -> tuple[str | None, str]:
-        """The store and the experiment."""
-        return self.settings["tracking.uri"], self.settings["tracking.experiment"]
-
-    def section(self, section: type[Section]) -> Any:
-        return make_section(section, self.settings)
-
-
-def is_built_in(target: object) -> bool:
-    return str(target).startswith("skillexp.")
-
-
-def make_job(config: Config) -> Job:
-    choices = config.pop("hydra")["choices"]
+def make_job(composed: DictConfig, choices: Any) -> Config:
+    """`choices` is Hydra's record of the option that was chosen in each group."""
+    if "sweep" in list(composed):  # Its lines are overrides, and their interpolations are for later.
+        composed.sweep = None
+    config: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     config.pop("sweep", None)
-    config = resolved(config)
-    given = {group: config.pop(group, None) for group in ("domain", "method")}
-    domain, method = (_part(group, given[group], choices.get(group)) for group in given)
-    settings = checked_settings(config, SECTIONS)
-    for name in method.sections:  # A method's file may give values of its own in place of the interpolation.
-        if (values := given["method"][name]) != config[name]:
-            settings |= checked_settings({name: config[name] | values}, [METHOD_SECTIONS[name]])
-    return Job(domain, method, settings, choices.get("experiment"))
+    job = {name: config.pop(name, {}) for name in (*OPTION_GROUPS, *SECTIONS)}
+    named = {
+        name: job["method"].pop(name) for name in METHOD_SECTIONS if isinstance(job["method"].get(name), dict)
+    }
+    for name, values in job.items():
+        if kind := section_class(name, values):
+            # A method's file may give values of its own in place of `${wavelet}`.
+            job[name] = values | vars(make_section(kind, values | named.get(name, {})))
+        elif not isinstance(values.get("_target_"), str):
+            raise InputError(f"The file of {name}={choices.get(name)} needs a line such as `_target_: a.b`.")
+        if name in OPTION_GROUPS:
+            unnamed = values.get("_target_") or values.get("_option_") or next(iter(OPTIONS[name]))
+            job[name]["_name_"] = choices.get(name) or values.get("_name_") or unnamed.rpartition(".")[2]
+    if settings := method_facts(job).settings:
+        make_section(settings, job["method"])
+    job = {name: values for name, values in job.items() if name in named or name not in METHOD_SECTIONS}
+    return job | vars(make_section(TopLevel, config))
 
 
-def _part(group: str, config: Any, option: str | None) -> Part:
-    if not isinstance(config, dict) or not isinstance(config.get("_target_"), str):
-        raise InputError(
-            f"The file of {group}={option} needs a line such as `_target_: my_module.my_function`."
-        )
-    named = METHOD_SECTIONS if group == "method" else {}
-    sections = tuple(name for name in named if isinstance(config.get(name), dict))
-    reserved = ("_target_", "_name_", "_sha256_", "_partial_", *sections)
-    arguments = {key: value for key, value in config.items() if key not in reserved}
-    name = option or config.get("_name_") or config["_target_"].rpartition(".")[2]
-    return Part(group, str(name), config["_target_"], arguments, sections, config.get("_sha256_"))
+def method_facts(job: Config) -> MethodFacts:
+    """What the catalog says of the job's method, which is nothing for a user's own."""
+    return METHODS.get(job["method"]["_target_"].removeprefix("skillexp.discovery."), MethodFacts())
+
+
+def section_class(name: str, values: Any) -> type[Section] | None:
+    """The class of a section or of a built-in option. A config.yaml of format 1 names no agent."""
+    if not isinstance(values, dict | DictConfig):
+        raise InputError(f"{name} must be a mapping of settings, not {values!r}.")
+    if name not in OPTIONS or "_target_" in values:
+        return SECTIONS.get(name)
+    return OPTIONS[name].get(values.get("_option_") or next(iter(OPTIONS[name])))
+
+
+def make_section(kind: Any, values: Config) -> Any:
+    """The section with these values, and its defaults for the rest. Raises for a wrong key or value."""
+    types = {item.name: (item.type, *get_args(item.type), type(item.default)) for item in fields(kind)}
+    given = {key: value for key, value in values.items() if not key.startswith("_")}
+    if unknown := flatten({key: given[key] for key in given if key not in types}, kind.prefix):
+        raise unknown_setting(min(unknown), [*KEYS, *(kind.prefix + name for name in types)])
+    return kind(**{name: typed(value, types[name]) for name, value in given.items()})
+
+
+def typed(value: Any, types: tuple[Any, ...]) -> Any:
+    """A number in the type that its setting has, so that 1 and 1.0 are one setting and 2024 can be a name."""
+    if isinstance(value, list):
+        return [typed(item, types) for item in value]
+    if float in types and type(value) is int:
+        return float(value)
+    return str(value) if types[0] in (str, str | None) and isinstance(value, int | float) else value
+
+
+def flatten(config: Config, prefix: str = "") -> Config:
+    flat = {}
+    for key, value in config.items():
+        nested = isinstance(value, dict) and all(str(inner).isidentifier() for inner in value)
+        flat |= flatten(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
+    return flat
+
+
+def as_typed(value: Any) -> str:
+    """A value as it is written on the command line."""
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(as_typed, value)) + "]"
+    return (
+        {"None": "null"}.get(str(value), str(value).lower()) if isinstance(value, bool | None) else str(value)
+    )

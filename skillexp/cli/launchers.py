@@ -1,112 +1,63 @@
-"""Running jobs in other processes, through Hydra's joblib and submitit launchers."""
+"""What Hydra's joblib and submitit launchers need: a share of the cores, and the right answers to signals."""
 
-import os
-import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+import signal
 from typing import Any
 
-from hydra._internal.callbacks import Callbacks
-from hydra.core.hydra_config import HydraConfig
-from hydra.core.plugins import Plugins
-from hydra.types import HydraContext
-from omegaconf import DictConfig
-
-from skillexp.cli.code import make_importable
-from skillexp.cli.compose import Composer
-from skillexp.cli.execute import Context, Outcome, execute
-from skillexp.cli.job import Job
-from skillexp.cli.launch import Terminated, stop_on_signals
-from skillexp.cli.plan import Plan, make_plan
+from skillexp.cli.errors import stop_on_signals, terminate
 from skillexp.errors import InputError
-from skillexp.tracking.recorder import Recorder
-from skillexp.tracking.store import database_path
+from skillexp.tracking.store import Place, database_path
+
+GRACE = 10  # seconds after SIGTERM in which SLURM may still ask for a requeue; it kills after 30
 
 
-@dataclass(frozen=True)
-class Worker:
-    """Hydra's task function. It is pickled and called in the launcher's processes."""
+class Requeued(SystemExit):
+    """submitit has put the job back into the queue, and this process must end."""
 
-    jobs: dict[int, tuple[Job, str]]  # by Hydra's job number, with the run's name
-    context: Context
-    folders: Sequence[Path]
-    threads: int | None
 
-    def __call__(self, config: DictConfig) -> Outcome:
-        stop_on_signals()
-        make_importable(self.folders)
-        job, name = self.jobs[HydraConfig.get().job.num]
-        # The code and the files may have changed while the job waited, so its identity is found here.
-        plan = replace(make_plan(job), name=name)
-        recorder = Recorder(*plan.place)
-        threads = job.settings["threads"] or self.threads
+def launcher_kind(launcher: Any) -> str:
+    """basic, joblib, local or slurm, from `hydra.launcher`. submitit has the last two."""
+    return launcher["_target_"].rpartition(".")[2].removesuffix("Launcher").lower()
+
+
+def check_store(launcher: Any, place: Place) -> None:
+    if launcher_kind(launcher) == "slurm" and database_path(place.uri):
+        raise InputError(
+            "SLURM jobs need an MLflow server, since SQLite is not safe on a shared file system. "
+            "Start one with `mlflow server`, and set tracking.uri=http://HOST:PORT."
+        )
+
+
+def sharing(launcher: Any) -> tuple[int, int | None]:
+    """How many jobs are handed over at a time, and the threads of each, so that no core has two."""
+    from skillexp.experiment.threads import usable_cores
+
+    at_once, threads = 1000, launcher.get("cpus_per_task")  # SLURM's default limit on an array
+    if launcher_kind(launcher) == "joblib":
+        from joblib import effective_n_jobs
+
+        return at_once, max(1, usable_cores() // effective_n_jobs(launcher.n_jobs))
+    if launcher_kind(launcher) == "local":  # It starts every job that it is given.
+        return max(1, usable_cores() // (threads or 1)), threads or 1
+    return at_once, threads
+
+
+def handle_signals(launcher: Any) -> None:
+    """In a launcher's process. submitit ignores SIGTERM, since a preempted job gets it before SIGUSR2."""
+    if "submitit_folder" not in launcher:
+        return stop_on_signals()
+    requeue: Any = signal.getsignal(signal.SIGUSR2)
+
+    def on_warning(number: int, frame: object) -> None:
+        signal.alarm(0)
         try:
-            return execute(plan, threads, self.context, lambda place, method, *rest: method(recorder, *rest))
-        except Terminated:  # Without an answer, submitit may wait for a cancelled job for ever.
-            return Outcome(name, "failed", {}, "Its job was cancelled.")
-
-
-class Launcher:
-    def __init__(self, composer: Composer, overrides: list[str], folders: Sequence[Path]) -> None:
-        self._composer, self._overrides, self._folders = composer, overrides, folders
-        self._settings = composer.compose_in_full(overrides).hydra.launcher
-        self.kind = self._settings._target_.rpartition(".")[2].removesuffix("Launcher").lower()
-
-    def check(self, jobs: Sequence[Job]) -> None:
-        if self.kind == "slurm" and any(database_path(job.place[0]) for job in jobs):
+            requeue(number, frame)
+        except SystemExit as leaving:
+            raise Requeued(leaving.code) from None
+        except RuntimeError as error:
             raise InputError(
-                "SLURM jobs need an MLflow server, since SQLite is not safe on a shared file system. "
-                "Start one with `mlflow server`, and set tracking.uri=http://HOST:PORT."
-            )
-
-    def run(self, pairs: Sequence[tuple[Job, Plan]], context: Context, scratch: Path) -> Iterator[Outcome]:
-        from skillexp.experiment.threads import usable_cores
-
-        # Only submitit writes anything that is worth keeping: the jobs' logs.
-        quiet = ["hydra.output_subdir=null", "hydra/job_logging=none", "hydra/hydra_logging=none"]
-        if self.kind == "joblib":
-            quiet.append(f"hydra.sweep.dir='{scratch.as_posix()}'")
-        config = self._composer.compose_in_full(quiet + self._overrides)
-        context = replace(context, cache=Path(config.hydra.sweep.dir).resolve() / f"stages_{os.getpid()}")
-        at_once, threads = self.sharing(len(pairs), usable_cores())
-        hydra = HydraContext(self._composer.loader, Callbacks(config))
-        preset = list(config.hydra.overrides.task)
-        try:
-            for first in range(0, len(pairs), at_once):
-                batch = pairs[first : first + at_once]
-                jobs = {number: (job, plan.name) for number, (job, plan) in enumerate(batch, first)}
-                worker = Worker(jobs, context, self._folders, threads)
-                launcher = Plugins.instance().instantiate_launcher(hydra, worker, config)
-                results = launcher.launch([preset] * len(batch), first)
-                yield from map(_outcome, (plan for _, plan in batch), results)
-        except Exception as error:  # A job was cancelled or ran out of memory, or there is no cluster.
-            logs = (
-                ""
-                if self.kind == "joblib"
-                else f" The jobs' logs are in {config.hydra.sweep.dir}/.submitit/."
-            )
-            reason = str(error).strip().partition("\n")[0]
-            raise InputError(
-                f"The launcher failed: {reason}\nRepeat the command to run what is missing.{logs}"
+                f"Its time limit was reached. Raise hydra.launcher.timeout_min. {error}"
             ) from error
-        finally:
-            shutil.rmtree(context.cache, ignore_errors=True)
 
-    def sharing(self, jobs: int, cores: int) -> tuple[int, int | None]:
-        """How many jobs are handed over at a time, and the threads of each, so that no core has two."""
-        if self.kind == "joblib":
-            from joblib import effective_n_jobs
-
-            return jobs, max(1, cores // effective_n_jobs(self._settings.n_jobs))
-        threads = self._settings.get("cpus_per_task")
-        if self.kind == "local":  # It starts every job at once.
-            return max(1, cores // (threads or 1)), threads or 1
-        return min(jobs, 1000), threads  # SLURM's default limit on an array
-
-
-def _outcome(plan: Plan, result: Any) -> Outcome:
-    try:
-        return result.return_value
-    except Exception as error:
-        return Outcome(plan.name, "failed", {}, str(error))
+    signal.signal(signal.SIGUSR2, on_warning)
+    signal.signal(signal.SIGALRM, terminate)
+    signal.signal(signal.SIGTERM, lambda *_: signal.alarm(GRACE))

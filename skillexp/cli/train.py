@@ -1,160 +1,77 @@
-"""The training command: check every job, skip those that are finished, and run the rest."""
+"""The training command. Hydra calls `train` for each job; in a sweep, `SkillexpSweeper` chooses the jobs."""
 
 import gc
-import os
 import sys
-import tempfile
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from importlib import import_module
-from itertools import chain, groupby
+from argparse import Namespace
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from skillexp.cli.code import make_importable
-from skillexp.cli.execute import Context, Outcome, execute
-from skillexp.cli.job import SECTIONS, Job
-from skillexp.cli.launch import CommandLine, short_errors, stop_on_signals
-from skillexp.cli.launchers import Launcher
-from skillexp.cli.messages import command_text, help_text, summary
-from skillexp.cli.plan import Plan, forget_domain, make_plan, named
-from skillexp.cli.sweep import Sweep
-from skillexp.errors import InputError
-from skillexp.tracking import unsent
-from skillexp.tracking.background import Background
-from skillexp.tracking.recorder import Recorder
+import hydra
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+from omegaconf.errors import MissingMandatoryValue
 
-Pair = tuple[Job, Plan]
+from skillexp.cli.arguments import rewrite_command_line
+from skillexp.cli.command import Command, recorders
+from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, register
+from skillexp.cli.errors import short_errors
+from skillexp.cli.grid import Grid
+from skillexp.cli.help import train_help
+from skillexp.cli.job import KEYS, make_job
+from skillexp.cli.launchers import handle_signals
+from skillexp.cli.plan import make_plan
+from skillexp.cli.summary import command_text, print_summary
+from skillexp.errors import InputError
+
+
+@hydra.main(str(CONF), "train", version_base="1.3")
+def train(config: DictConfig) -> float:
+    """Run one job, unless it is finished. Returns its regret, or −mean_return if no optimum is known."""
+    command, own = Command.instance(), HydraConfig.get()
+    if "sweep" in list(config) and own.runtime.choices["hydra/sweeper"] != "skillexp":
+        raise InputError("This sweeper cannot read a preset's `sweep`. Use hydra.sweeper.params instead.")
+    if not command.is_here():
+        handle_signals(own.launcher)
+        sys.path += [str(path) for path in command.import_paths if str(path) not in sys.path]
+    with short_errors() if own.mode == RunMode.RUN else nullcontext():  # Bad input is no failed job.
+        job = make_job(config, own.runtime.choices)
+        recorders()
+        if own.mode == RunMode.RUN:  # No sweeper has checked which keys the options have.
+            list(Grid(GlobalHydra.instance().config_loader(), HydraConfig.instance().cfg).jobs())
+        plan = make_plan(job)  # Its code and its files may have changed while it waited.
+        metrics = None if command.checked else command.finished([plan], own.launcher).get(plan)
+    metrics = metrics or command.run(plan, job["threads"])
+    return metrics.get("regret", -metrics["mean_return"])
 
 
 def main() -> None:
     # The libraries make a million objects that never die, and each collection would visit them all.
     gc.set_threshold(200_000, 20, 20)
-    with short_errors():
-        stop_on_signals()
-        line = CommandLine("train", SECTIONS)
-        if line.flags.help:
-            print(help_text(line))
-            return
-        sweep = Sweep(line.composer, line.overrides, line.flags.multirun)
-        jobs = sweep.jobs()
-        launcher = _launcher(line, sweep, jobs)
-        make_importable(line.folders)
-        with closing(Background()) as background:
-            outcomes = _run(distinct_runs(jobs), launcher, background)
-            places = {job.place for job in jobs}
-            waiting = sum(background.ask(place, Recorder.send_waiting).result() for place in places)
-        print(summary(outcomes, jobs[0].place), flush=True)
+    with short_errors([*OPTION_GROUPS, "experiment", *KEYS]):
+        text, flags = command_text("train", sys.argv[1:]), rewrite_command_line()
+        if flags.help:
+            return print(train_help(flags.folder))
+        register(TopLevel, dict.fromkeys(OPTION_GROUPS) | SECTIONS)
+        command = Command(text, [Path.cwd(), *([flags.folder, flags.folder.parent] if flags.folder else [])])
+        sys.path += map(str, command.import_paths)
+        if flags.cfg:
+            _check_shown(flags)
+        try:
+            train()
+        finally:
+            if recorders.cache_info().currsize:  # Some job got as far as needing a store.
+                with recorders() as stores:
+                    if isinstance(sys.exception(), Exception | None):  # It was neither stopped nor refused.
+                        stores.conclude(command.launch, print_summary)
         gc.freeze()
-        _raise_failures(outcomes, waiting)
 
 
-def _launcher(line: CommandLine, sweep: Sweep, jobs: Sequence[Job]) -> Launcher | None:
-    if sweep.launcher == "basic":
-        return None
-    overrides = sweep.for_hydra + ([f"experiment={jobs[0].preset}"] if jobs[0].preset else [])
-    launcher = Launcher(line.composer, overrides, line.folders)
-    launcher.check(jobs)
-    return launcher
-
-
-def distinct_runs(jobs: Sequence[Job]) -> list[Pair]:
-    """Each distinct run once, grouped by domain and then by skills, so that caches need hold little."""
-    from skillexp.progress import progress_bar
-
-    by_domain: dict[str, list[Job]] = {}
-    for job in jobs:
-        by_domain.setdefault(job.domain.key, []).append(job)
-    by_stages: dict[str, dict[object, Pair]] = {}
-    with progress_bar("checking", len(jobs), "jobs") as bar:
-        for job in chain.from_iterable(by_domain.values()):
-            plan = make_plan(job)
-            by_stages.setdefault(plan.stages, {}).setdefault((plan.place, plan.identity), (job, plan))
-            bar.update()
-    kept, plans = zip(*(pair for group in by_stages.values() for pair in group.values()), strict=True)
-    return list(zip(kept, named(plans), strict=True))
-
-
-def _run(pairs: Sequence[Pair], launcher: Launcher | None, background: Background) -> list[Outcome]:
-    skipped = _skipped(pairs, background)
-    pending = [pair for number, pair in enumerate(pairs) if number not in skipped]
-    uses = Counter(plan.stages for _, plan in pending if not plan.own_code)
-    tags = {"skillexp.command": command_text(sys.argv[1:]), "skillexp.launch": os.urandom(8).hex()}
-    computed = []
-    with tempfile.TemporaryDirectory(prefix="skillexp-") as scratch:
-        context = Context(tags, Path(scratch), frozenset(key for key in uses if uses[key] > 1))
-        outcomes = _here(pending, context, background)
-        if launcher and pending:
-            outcomes = _elsewhere(pending, context, background, launcher)
-        for outcome in outcomes:
-            computed.append(outcome)
-            if len(pending) > 1:
-                print(f"[{len(computed)}/{len(pending)}] {outcome.name}: {outcome.status}", file=sys.stderr)
-    rest = iter(computed)
-    return [skipped.get(number) or next(rest) for number in range(len(pairs))]
-
-
-def _skipped(pairs: Sequence[Pair], background: Background) -> dict[int, Outcome]:
-    """This opens every store, so one that cannot be used is found before anything is computed."""
-    answers = {
-        place: background.ask(
-            place, Recorder.finished, {plan.identity for _, plan in pairs if plan.place == place}
-        )
-        for place in {plan.place for _, plan in pairs}
-    }
-    _load_engine()
-    finished = {place: answer.result() for place, answer in answers.items()}
-    return {
-        number: Outcome(plan.name, "skipped", finished[plan.place][plan.identity])
-        for number, (job, plan) in enumerate(pairs)
-        if plan.identity in finished[plan.place] and not (plan.own_code or job.settings["force"])
-    }
-
-
-def _load_engine() -> None:
-    """While MLflow loads. A first call of any kernel loads half of numba."""
-    import numpy as np
-
-    from skillexp.compiled import uniform
-
-    import_module("skillexp.experiment.run")
-    uniform(np.zeros(1, np.uint64))
-    if hasattr(uniform, "stats") and uniform.stats.cache_misses:
-        print("Compiling the engine. Later commands start much sooner.", file=sys.stderr)
-
-
-def _here(pending: Sequence[Pair], context: Context, background: Background) -> Iterator[Outcome]:
-    for _, group in groupby(pending, lambda pair: pair[0].domain.key):
-        for job, plan in group:
-            yield execute(plan, job.settings["threads"], context, background.tell)
-        forget_domain(plan.job.domain)
-
-
-def _elsewhere(
-    pending: Sequence[Pair], context: Context, background: Background, launcher: Launcher
-) -> Iterator[Outcome]:
-    try:
-        yield from launcher.run(pending, context, context.cache)
-    except BaseException:
-        if launcher.kind == "joblib":  # It kills its processes outright. A cluster's jobs go on.
-            for place in {plan.place for _, plan in pending}:
-                background.tell(place, Recorder.abandon_all, context.tags["skillexp.launch"])
-        raise
-
-
-def _raise_failures(outcomes: Sequence[Outcome], waiting: int) -> None:
-    failed: dict[str, list[str]] = {}
-    for outcome in outcomes:
-        if outcome.status == "failed":
-            failed.setdefault(outcome.error, []).append(outcome.name)
-    lines = [
-        f"{names[0]}{f' and {len(names) - 1} more' if len(names) > 1 else ''} failed. {error}"
-        for error, names in failed.items()
-    ]
-    if waiting:
-        lines.append(
-            f"The store did not take {waiting} of the results. They are safe in {unsent.FOLDER}/: "
-            "repeat the command when it works again, and they will be sent without computing."
-        )
-    if lines:
-        raise InputError("\n".join(lines))
+def _check_shown(flags: Namespace) -> None:
+    """`--cfg` calls no task function, so its job is checked here. A value may still be missing."""
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"), suppress(MissingMandatoryValue):
+        overrides = [f"hydra.searchpath={[str(flags.folder)] if flags.folder else []}", *flags.overrides]
+        config = hydra.compose(flags.config_name or "train", overrides, return_hydra_config=True)
+        for _, job in Grid(GlobalHydra.instance().config_loader(), config).jobs():
+            make_plan(job)

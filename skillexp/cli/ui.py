@@ -2,9 +2,12 @@
 
 import argparse
 import os
+import socket
 import sys
 
-from skillexp.cli.launch import short_errors
+from skillexp.cli.errors import short_errors
+from skillexp.errors import InputError
+from skillexp.settings import whole
 from skillexp.tracking.store import open_store, without_credentials
 
 SERVER = {
@@ -14,6 +17,16 @@ SERVER = {
 }
 
 
+def _check_port(port: int) -> None:
+    whole(1, 65535).check("--port", port)
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot serve on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
+        ) from error
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("uri", nargs="?", help="the store (default: MLFLOW_TRACKING_URI, or ./mlflow.db)")
@@ -21,7 +34,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with short_errors():
         client = open_store(arguments.uri, create=False)
-    served = client.tracking_uri.startswith("http")
+        if not (served := client.tracking_uri.startswith("http")):
+            _check_port(arguments.port)
     address = without_credentials(client.tracking_uri) if served else f"http://127.0.0.1:{arguments.port}"
     # Without this, MLflow 3.19 shows its GenAI pages, whatever the experiment's kind.
     view = "runs?workflowType=machine_learning"

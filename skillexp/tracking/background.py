@@ -1,4 +1,4 @@
-"""Recorders in a second process, so that importing MLflow, drawing and logging overlap the computing."""
+"""Where recorders run: in this process, or in a second one, whose work then overlaps the computing."""
 
 import gc
 import multiprocessing
@@ -8,60 +8,138 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import chdir
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from skillexp.tracking.record import with_pictures
-from skillexp.tracking.recorder import Recorder
-from skillexp.tracking.store import client_class
+from skillexp.errors import InputError
+from skillexp.tracking import unsent
+from skillexp.tracking.record import Record, with_pictures
+from skillexp.tracking.recorder import Ending, Recorder
+from skillexp.tracking.store import Place, client_class, describe
 
 MOST_WAITING = 8  # calls; more would hold results in memory, where a kill loses them
 
-_recorder = cache(Recorder)
+
+class UnstoredError(InputError):
+    """Some results were computed, but are not in their store."""
 
 
-class Background:
-    """Calls are made in order. Make this before any thread starts, since on Linux it forks."""
+class Recorders:
+    """A `Recorder` for each place. Relative paths start from `folder`, wherever a job has moved to."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._places: dict[Place, Future] = {}  # each with the first call for it
+
+    def call(self, place: Place, method: Callable[..., Any], *arguments: Any) -> Future:
+        """Call a method of the recorder for `place`. Calls are made in order, and an error stops no other."""
+        future = self._submit(self._folder, place, method, *arguments)
+        self._places.setdefault(place, future)
+        return future
+
+    def _submit(self, *arguments: Any) -> Future:
+        future: Future = Future()
+        try:
+            future.set_result(_call(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def store(self, place: Place, record: Record, progress: str | None) -> None:
+        """Store a result, or else save it on disk. A line that begins with `progress` then says which."""
+        self._settle(place, record, progress, self.call(place, Recorder.finish, record))
+
+    def _settle(self, place: Place, record: Record, progress: str | None, call: Future) -> None:
+        name, stored = record.heading.name, not call.exception() and call.result()
+        try:
+            if call.exception():  # The recorder itself broke, so this process saves the result.
+                unsent.keep(record, place, None, self._folder)
+        except OSError as error:
+            raise UnstoredError(f"The result of {name} could not be saved: {describe(error)}") from error
+        if progress:
+            print(f"{progress}{name}: {'finished' if stored else 'not stored yet'}", file=sys.stderr)
+
+    def abandon_all(self, launch: str) -> None:
+        for place in list(self._places):
+            self.call(place, Recorder.abandon_all, launch)
+
+
+class BackgroundRecorders(Recorders):
+    """Make this before any thread starts, since on Linux it forks."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        others = set(multiprocessing.active_children())
         self._pool = ProcessPoolExecutor(1, context, _prepare)
         self._pool.submit(int)  # The process starts with its first call.
-        self._processes = multiprocessing.active_children()
+        self._processes = set(multiprocessing.active_children()) - others
         self._waiting: deque[Future] = deque()
+        self._lost: list[str] = []  # an error for each result that could not even be saved
 
-    def ask(self, place: tuple[str | None, str], method: Callable[..., Any], *arguments: Any) -> Future:
-        """Call a method of the `Recorder` for `place`, a store and an experiment."""
-        return self._pool.submit(_call, place, method, *arguments)
-
-    def tell(self, place: tuple[str | None, str], method: Callable[..., None], *arguments: Any) -> None:
-        """Likewise, for a call that has no answer and must be made before the command ends."""
-        if method is Recorder.finish and sum(not call.done() for call in self._waiting) >= MOST_WAITING - 1:
-            arguments = tuple(
-                map(with_pictures, arguments)
-            )  # Short runs outpace it, so help rather than wait.
-        self._waiting.append(self.ask(place, method, *arguments))
-        self._wait(MOST_WAITING)
-
-    def _wait(self, most: int) -> None:
-        while len(self._waiting) > most:
-            self._waiting[0].result()
-            self._waiting.popleft()
-
-    def close(self) -> None:
-        """Finish what was told, and nothing else."""
+    def _submit(self, *arguments: Any) -> Future:
         try:
-            self._wait(0)
+            self._waiting.append(future := self._pool.submit(_call, *arguments))
+        except BrokenExecutor:  # It was killed, perhaps for want of memory.
+            return super()._submit(*arguments)
+        if len(self._waiting) > MOST_WAITING:
+            wait([self._waiting.popleft()])
+        return future
+
+    def store(self, place: Place, record: Record, progress: str | None) -> None:
+        def settle(call: Future) -> None:
+            try:
+                self._settle(place, record, progress, call)
+            except UnstoredError as error:
+                self._lost.append(str(error))
+
+        if sum(not call.done() for call in self._waiting) >= MOST_WAITING - 1:
+            record = with_pictures(record)  # Short runs outpace the other process, so help rather than wait.
+        self.call(place, Recorder.finish, record).add_done_callback(settle)
+
+    def conclude(self, launch: str, show: Callable[[list[Ending], Place], None]) -> None:
+        """Show how the stores say that a command's runs ended. Raises if a computed result is in none."""
+        places = [place for place, first in self._places.items() if not first.exception()]
+        endings, waiting = [], 0
+        wait([self._submit(self._folder, Place(None, ""), id)])  # By then every result is stored or saved.
+        for place in places:
+            waiting += self.call(place, Recorder.send_waiting).result()
+            endings += self.call(place, Recorder.endings, launch).result()
+        if places:
+            show(endings, places[0])
+        if waiting:
+            self._lost.append(
+                f"The store did not take {waiting} of the results. They are safe in {unsent.FOLDER}/: "
+                "repeat the command when it works again, and they will be sent without computing."
+            )
+        if self._lost:
+            raise UnstoredError("\n".join(self._lost))
+
+    def __enter__(self) -> "BackgroundRecorders":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """Finish the calls that have been made, and end the other process."""
+        try:
+            wait(self._waiting)
         finally:
-            for process in self._processes:
+            for process in self._processes:  # Leaving by itself, it would first spend time on tidying up.
                 process.kill()
             self._pool.shutdown()
 
 
-def _call(place: tuple[str | None, str], method: Callable[..., Any], *arguments: Any) -> Any:
-    return method(_recorder(*place), *arguments)
+@cache
+def _recorder(folder: Path, place: Place) -> Recorder:
+    return Recorder(*place)
+
+
+def _call(folder: Path, place: Place, method: Callable[..., Any], *arguments: Any) -> Any:
+    with chdir(folder):
+        return method(_recorder(folder, place), *arguments)
 
 
 def _prepare() -> None:
@@ -71,9 +149,7 @@ def _prepare() -> None:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.disable()
-    sys.modules["pandas"] = None  # type: ignore[assignment]  # Optional to MLflow, and a sixth of its import.
     client_class()
-    del sys.modules["pandas"]
     import_module("mlflow.store.tracking.sqlalchemy_store")
     gc.freeze()
     gc.enable()

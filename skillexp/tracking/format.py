@@ -8,18 +8,25 @@ READABLE = ("1", "2")
 _NO_DEFAULT = "???"
 
 
-def variant_tags(variant_code: Mapping[str, str]) -> dict[str, str]:
-    return {f"skillexp.code.{group}": digest for group, digest in variant_code.items()}
+def run_tags(
+    facts: Mapping[str, str],
+    own_code: Mapping[str, str],
+    params: Mapping[str, str],
+    defaults: Mapping[str, str],
+) -> dict[str, str]:
+    """A tag for each fact that is not empty, for the user's code by group, and for the params' defaults.
+
+    Most params are at their defaults, so only the others get a tag.
+    """
+    tags = {"format": str(FORMAT)} | {key: value for key, value in facts.items() if value}
+    tags |= {f"code.{group}": code for group, code in own_code.items() if group != "domain"}
+    for key in (key for key in params if params[key] != defaults.get(key)):
+        tags[f"default.{key}"] = defaults.get(key, _NO_DEFAULT)
+    return {f"skillexp.{key}": value for key, value in tags.items()}
 
 
 def variant_code_of(tags: Mapping[str, str]) -> dict[str, str]:
     return _under("skillexp.code.", tags)
-
-
-def default_tags(params: Mapping[str, str], defaults: Mapping[str, str]) -> dict[str, str]:
-    """Most params are at their defaults, so only the others get a tag."""
-    differing = (key for key in params if params[key] != defaults.get(key))
-    return {f"skillexp.default.{key}": defaults.get(key, _NO_DEFAULT) for key in differing}
 
 
 def defaults_of(params: Mapping[str, str], tags: Mapping[str, str]) -> dict[str, str]:

@@ -15,15 +15,13 @@ import numpy as np
 
 from skillexp.errors import InputError
 from skillexp.progress import progress_bar
+from skillexp.tracking.finished import search
 from skillexp.tracking.format import FORMAT, READABLE, defaults_of, variant_code_of
-from skillexp.tracking.store import describe, open_store, without_credentials
-from skillexp.tracking.write import local_artifacts, search
+from skillexp.tracking.store import REQUESTS, describe, local_folder, open_store, without_credentials
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
-
-DOWNLOADS = 8  # at once, from a server
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +55,9 @@ def read_runs(uri: str | None, experiment: str, condition: str | None) -> tuple[
     """The finished runs that meet `condition`, in MLflow's search syntax, and notes on any left out."""
     client = open_store(uri, create=False)
     found = _finished(client, experiment, condition)
-    remote = local_artifacts(found[0]) is None
+    remote = local_folder(found[0].info.artifact_uri) is None
     runs, damaged = [], []
-    pool = ThreadPoolExecutor(DOWNLOADS if remote else 1)
+    pool = ThreadPoolExecutor(REQUESTS if remote else 1)
     try:
         with progress_bar("reading", len(found), "runs") as bar:
             for run, stored in zip(found, pool.map(partial(_read, client), found), strict=True):
@@ -72,7 +70,7 @@ def read_runs(uri: str | None, experiment: str, condition: str | None) -> tuple[
         return runs, []
     note = (
         f"Left out {len(damaged):,} of the runs, such as {damaged[0].info.run_id}, whose curves.npz is "
-        "missing or damaged. Copy mlruns/ along with mlflow.db, or train them again with force=true."
+        "missing or damaged. Copy mlruns/ along with mlflow.db, or repeat the command that trained them."
     )
     if not runs:
         raise InputError(note)
@@ -139,7 +137,8 @@ def _read(client: "MlflowClient", run: "Run") -> StoredRun | None:
 
 def _artifact(client: "MlflowClient", run: "Run", name: str) -> bytes | None:
     try:
-        if folder := local_artifacts(run):  # MLflow would look the run up again, and copy the file
+        # MLflow would look a local run up again, and copy the file.
+        if folder := local_folder(run.info.artifact_uri):
             return (folder / name).read_bytes() if (folder / name).exists() else None
         if all(file.path != name for file in client.list_artifacts(run.info.run_id)):
             return None

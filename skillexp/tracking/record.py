@@ -1,9 +1,11 @@
-"""Storage format 1: what is kept of a run, as plain data that can go to another process or to disk."""
+"""What is kept of a run, as plain data that can go to another process or to disk."""
 
 import io
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -42,27 +44,41 @@ class Record:
 
 def make_record(heading: Heading, result: "Result", config: str, domain_seconds: float) -> Record:
     """The record of a result, whose pictures are yet to be drawn. `config` is the text of config.yaml."""
-    from skillexp.discovery.hierarchy_file import write_hierarchy
-    from skillexp.scores import standard_error
+    import numpy as np
 
-    domain = result.domain
-    curves = {
-        "eval/return": _points(result.steps, result.eval_return.mean(axis=0)),
-        "train/return": _points(result.train_steps, result.train_return.mean(axis=0)),
-    }
-    if len(result.eval_return) > 1:
-        curves["eval/return_se"] = _points(result.steps, standard_error(result.eval_return))
-    files = {"config.yaml": config.encode(), "curves.npz": _arrays(result, heading.params["task"])}
-    drawings: dict[str, tuple[Any, ...]] = {
-        "curve.png": (result.steps, result.eval_return, result.optimal_return, heading.params["method"])
-    }
+    domain, arrays = result.domain, result.arrays()
+    np.savez_compressed(buffer := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+    record = Record(
+        heading,
+        metrics=result.metrics() | {"seconds/domain": domain_seconds},
+        curves={key: _points(*curve) for key, curve in result.curves().items()},
+        files={"config.yaml": config.encode(), "curves.npz": buffer.getvalue()},
+    )
+    optimal = arrays.get("optimal_return", np.nan)
+    record.drawings["curve.png"] = (result.steps, result.eval_return, optimal, heading.params["method"])
+    with _dispensable(heading, "graph/* metrics"):
+        from skillexp.discovery.graph_tools.measures import graph_measures
+
+        measures = graph_measures(domain.graph)
+        record.metrics |= {f"graph/{name}": float(value) for name, value in measures.items()}
     if (hierarchy := result.first.hierarchy) is not None:
-        with tempfile.TemporaryDirectory() as folder:
+        with _dispensable(heading, "hierarchy.csv"), tempfile.TemporaryDirectory() as folder:
+            from skillexp.discovery.hierarchy_file import write_hierarchy
+
+            if len(hierarchy.labels):
+                record.drawings["hierarchy.png"] = (domain.graph.adjacency, domain.layout, hierarchy.labels)
             write_hierarchy(path := Path(folder, "hierarchy.csv"), hierarchy, domain.state_names)
-            files[path.name] = path.read_bytes()
-        if len(hierarchy.labels):
-            drawings["hierarchy.png"] = (domain.graph.adjacency, domain.layout, hierarchy.labels)
-    return Record(heading, _metrics(result) | {"seconds/domain": domain_seconds}, curves, files, drawings)
+            record.files[path.name] = path.read_bytes()
+    return record
+
+
+@contextmanager
+def _dispensable(heading: Heading, what: str) -> Iterator[None]:
+    """An error in a side metric or a picture brings a warning, and never costs the result."""
+    try:
+        yield
+    except Exception as error:
+        print(f"Warning: {heading.name} has no {what}: {error!r}", file=sys.stderr)
 
 
 def _points(steps: "np.ndarray", values: "np.ndarray") -> list[tuple[int, float]]:
@@ -71,50 +87,18 @@ def _points(steps: "np.ndarray", values: "np.ndarray") -> list[tuple[int, float]
     return list(zip(steps[kept].tolist(), values[kept].tolist(), strict=True))
 
 
-def _metrics(result: "Result") -> dict[str, float]:
-    from skillexp.discovery.graph_tools.measures import graph_measures
-
-    metrics = {
-        "mean_return": result.mean_return,
-        "final_return": result.final_return,
-        "optimal_return": result.optimal_return.mean(),
-        "regret": result.regret,
-        "states": result.domain.states,
-        "skill_steps": result.skill_steps.mean(),
-        "unconverged_skills": result.unconverged_skills.sum(),
-    }
-    metrics |= {f"seconds/{stage}": seconds for stage, seconds in result.seconds.items()}
-    metrics |= {f"graph/{name}": value for name, value in graph_measures(result.domain.graph).items()}
-    for level in result.levels:
-        metrics |= {f"level_{level.level}/{name}": getattr(level, name) for name in level._fields[1:]}
-    return {name: float(value) for name, value in metrics.items()}
-
-
-def _arrays(result: "Result", task: str) -> bytes:
-    import numpy as np
-
-    arrays: dict[str, Any] = {
-        key: value for key, value in vars(result).items() if isinstance(value, np.ndarray)
-    }
-    if result.domain.layout is not None and task != "default":
-        arrays |= result.domain.layout._asdict()
-    np.savez_compressed(buffer := io.BytesIO(), **arrays)
-    return buffer.getvalue()
-
-
 def with_pictures(record: Record) -> Record:
     """The record with its drawings turned into PNG files."""
     files = dict(record.files)
     for name, arguments in record.drawings.items():
-        try:
+        with _dispensable(record.heading, name):
             painters()[name](*arguments).savefig(buffer := io.BytesIO(), format="png", dpi=120)
             files[name] = buffer.getvalue()
-        except Exception as error:  # The results matter more than their pictures.
-            print(f"Warning: {record.heading.name} has no {name}: {error!r}", file=sys.stderr)
     return replace(record, files=files, drawings={})
 
 
 def painters() -> dict[str, Any]:
+    """The function that draws each picture. The first call imports matplotlib."""
     from skillexp.plots.curves import draw_curve
     from skillexp.plots.maps import draw_hierarchy
 

@@ -5,13 +5,21 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillexp.errors import InputError
 from skillexp.tracking import unsent
+from skillexp.tracking.finished import finished_runs, mark_requested, search
 from skillexp.tracking.record import Heading, Record, painters, with_pictures
-from skillexp.tracking.store import describe, open_experiment, open_store, store_uri, without_credentials
-from skillexp.tracking.write import finish_run, finished_runs, search, start_run
+from skillexp.tracking.store import (
+    Place,
+    check_writable,
+    describe,
+    open_experiment,
+    open_store,
+    without_credentials,
+)
+from skillexp.tracking.write import finish_run, start_run
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -20,30 +28,46 @@ if TYPE_CHECKING:
 PAUSE = 30  # seconds for which a store that failed is left alone, so that its timeouts do not stall a sweep
 
 
+class Ending(NamedTuple):
+    """How a run ended for the command that asked for it."""
+
+    name: str
+    status: str  # skipped, or the run's own in small letters, such as finished
+    metrics: dict[str, float]
+
+
 class Recorder:
     """`finished` raises if the store cannot be used. After that, a store that fails only brings a warning."""
 
     def __init__(self, uri: str | None, experiment: str) -> None:
-        self._uri, self._experiment = uri, experiment
-        self._destination = [without_credentials(store_uri(uri)), experiment]
+        self._place = Place(uri, experiment)
         self._run: Run | None = None
         self._retry_at = 0.0
+        self._skipped: dict[str, Run] = {}  # by id
 
     @cached_property
     def _store(self) -> tuple["MlflowClient", str]:
-        client = open_store(self._uri, create=True)
-        return client, open_experiment(client, self._experiment)
+        client = open_store(self._place.uri, create=True)
+        return client, open_experiment(client, self._place.experiment)
 
-    def finished(self, identities: Collection[str]) -> dict[str, dict[str, float]]:
-        """The metrics of those of these runs that are finished, once waiting results have been sent."""
+    def finished(self, identities: Collection[str], requested: int = 0) -> dict[str, dict[str, float]]:
+        """The metrics of those of these runs that are finished, once waiting results have been sent.
+
+        `requested` is the time of the command that asks. Unless it can skip all that it asks for, the store
+        must be able to take new runs. No identities at all stands for a command that skips nothing.
+        """
         try:
-            client, experiment_id = self._store
+            store = self._store
             self.send_waiting(identities)
-            runs = finished_runs(client, experiment_id, identities)
+            runs = finished_runs(*store, identities)
+            if not runs or len(runs) < len(identities):
+                check_writable(*store)
+            mark_requested(*store, runs.values(), requested)
         except InputError:
             raise
         except Exception as error:  # such as a store that may be read, but not written
-            raise InputError(f"Cannot use the store {self._destination[0]}: {describe(error)}") from error
+            raise InputError(f"Cannot use the store {self._place.public[0]}: {describe(error)}") from error
+        self._skipped |= {run.info.run_id: run for run in sorted(runs.values(), key=_start)}
         return {identity: run.data.metrics for identity, run in runs.items()}
 
     def send_waiting(self, identities: Collection[str] = ()) -> int:
@@ -51,7 +75,7 @@ class Recorder:
         self._retry_at, left = 0.0, 0
         for item in unsent.waiting():
             heading = item.record.heading
-            if item.destination != self._destination and heading.tags["skillexp.identity"] not in identities:
+            if item.destination != self._place.public and heading.tags["skillexp.identity"] not in identities:
                 continue
             self._run = None
             if not self._send(item.record):
@@ -61,6 +85,7 @@ class Recorder:
             if item.run_id:
                 with suppress(Exception):  # It may lie in another store.
                     self._store[0].delete_run(item.run_id)
+        self._run = None
         with suppress(OSError):
             unsent.FOLDER.rmdir()
         return left
@@ -70,13 +95,16 @@ class Recorder:
         if time.monotonic() >= self._retry_at:
             with self._tolerating():
                 self._run = start_run(*self._store, heading)
-        painters()  # This imports matplotlib while the run is computed.
+        with suppress(Exception):  # Drawing will report it.
+            painters()
 
-    def finish(self, record: Record) -> None:
+    def finish(self, record: Record) -> bool:
+        """Whether the store took the result. If it did not, the result waits on disk."""
         record = with_pictures(record)
-        if not self._send(record):
-            unsent.keep(record, self._destination, self._run.info.run_id if self._run else None)
+        if not (stored := self._send(record)):
+            unsent.keep(record, self._place, self._run.info.run_id if self._run else None)
         self._run = None
+        return stored
 
     def abandon(self, status: str, reason: str) -> None:
         """End the current run, if there is one, as FAILED or KILLED."""
@@ -85,6 +113,19 @@ class Recorder:
             with self._tolerating():
                 self._store[0].set_tag(run.info.run_id, "skillexp.error", without_credentials(reason)[:2000])
                 self._store[0].set_terminated(run.info.run_id, status)
+
+    def endings(self, launch: str) -> list[Ending]:
+        """The runs of one command as the store has them, and then those that it skipped."""
+        made: dict[str, Run] = {}
+        if time.monotonic() >= self._retry_at:
+            with self._tolerating():
+                made = {
+                    run.info.run_id: run
+                    for run in search(*self._store, f"tags.`skillexp.launch` = '{launch}'")
+                }
+        statuses = [(run, run.info.status.lower()) for run in sorted(made.values(), key=_start)]
+        statuses += [(run, "skipped") for key, run in self._skipped.items() if key not in made]
+        return [Ending(run.info.run_name, status, run.data.metrics) for run, status in statuses]
 
     def abandon_all(self, launch: str) -> None:
         """Mark as KILLED the runs that the killed processes of one command left."""
@@ -111,3 +152,7 @@ class Recorder:
                 f"Warning: the store failed ({describe(error)}). Results will wait in {unsent.FOLDER}/.",
                 file=sys.stderr,
             )
+
+
+def _start(run: "Run") -> int:
+    return run.info.start_time

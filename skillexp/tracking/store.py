@@ -5,19 +5,25 @@ import logging
 import os
 import re
 import sqlite3
+import tempfile
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote, unquote, urlparse
 
 from skillexp.errors import InputError
 from skillexp.tracking.format import FORMAT
+from skillexp.tracking.moved import follow_move
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities import Experiment
 
 EXPERIMENT = "skillexp"
 SQLITE = "sqlite:///"
+REQUESTS = 8  # made to a server at once
+ROOM = 2**20  # bytes that a local store must have free; a usual run takes a tenth of that
 
 # MLflow reads these on import. By default it retries a dead server for minutes.
 ENVIRONMENT = {
@@ -31,6 +37,18 @@ ENVIRONMENT = {
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "0",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
 }
+
+
+class Place(NamedTuple):
+    """Where runs are stored."""
+
+    uri: str | None  # None stands for MLFLOW_TRACKING_URI, or else ./mlflow.db
+    experiment: str
+
+    @property
+    def public(self) -> list[str]:
+        """The store and the experiment, without credentials."""
+        return [without_credentials(store_uri(self.uri)), self.experiment]
 
 
 def client_class() -> type["MlflowClient"]:
@@ -56,6 +74,15 @@ def database_path(uri: str | None) -> Path | None:
 
 def sqlite_uri(path: Path) -> str:
     return SQLITE + quote(path.as_posix(), safe="/:")
+
+
+def local_folder(location: str) -> Path | None:
+    """The folder that a location of artifacts names, or None if a server holds them."""
+    from urllib.request import url2pathname
+
+    if os.path.isabs(location):  # as in MLflow's own Default experiment
+        return Path(location)
+    return Path(url2pathname(urlparse(location).path)) if location.startswith("file:") else None
 
 
 def without_credentials(text: str) -> str:
@@ -86,13 +113,19 @@ def open_store(uri: str | None, *, create: bool) -> "MlflowClient":
         if path is not None:
             if missing:
                 _create(path)
-            _mend(path)
+            _check_is_mlflows(path)
             uri = sqlite_uri(path)
         client = client_class()(uri)
-        client.search_experiments(max_results=1)
+        if path is None:
+            client.search_experiments(max_results=1)
+        else:
+            for experiment in _experiments(client):
+                _mend(path, experiment)
     except Exception as error:  # MLflow passes on those of requests, SQLAlchemy and the file system.
         if path is not None:
-            raise InputError(f"Cannot open the store {path}: {describe(error)}") from error
+            raise InputError(
+                f"Cannot open the store {path}: {describe(error)}\nPut that right, or set tracking.uri."
+            ) from error
         raise InputError(
             f"Cannot reach the MLflow server {shown}: {describe(error)}\n"
             "Start it, or correct tracking.uri or MLFLOW_TRACKING_URI."
@@ -120,31 +153,24 @@ def _create(path: Path) -> None:
     lock.unlink(missing_ok=True)  # Safe, since whoever takes it from now on finds the store made.
 
 
-def _mend(path: Path) -> None:
-    """Point artifacts at the mlruns/ beside the database. MLflow stores absolute paths, and folders move."""
-    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+def _check_is_mlflows(path: Path) -> None:
+    """MLflow would add its tables to any database."""
+    with closing(sqlite3.connect(path, timeout=60)) as database:
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiments'").fetchone():
             raise InputError("it is not an MLflow database.")
-        experiments = database.execute(
-            "SELECT experiment_id, artifact_location, experiment_id IN"
-            " (SELECT experiment_id FROM experiment_tags WHERE key = 'skillexp.format') FROM experiments"
-        ).fetchall()
-        for number, old, ours in experiments:
-            match = re.fullmatch(r"(?:file://)?(/(?:.*/)?mlruns/([^/]+))", old or "")
-            if not match:
-                continue
-            here, there = path.parent / "mlruns" / match[2], Path(unquote(match[1]))
-            # Another program's experiment may keep its files elsewhere on purpose.
-            if here != there and ours + here.is_dir() + (not there.is_dir()) >= 2:
-                values = {"old": old, "new": here.as_uri(), "number": number}
-                database.execute(
-                    "UPDATE experiments SET artifact_location = :new WHERE experiment_id = :number", values
-                )
-                database.execute(
-                    "UPDATE runs SET artifact_uri = :new || substr(artifact_uri, length(:old) + 1)"
-                    " WHERE experiment_id = :number AND substr(artifact_uri, 1, length(:old)) = :old",
-                    values,
-                )
+
+
+def _mend(database: Path | None, experiment: "Experiment") -> None:
+    if database and (folder := local_folder(experiment.artifact_location or "")):
+        follow_move(database, experiment, folder)
+
+
+def _experiments(client: "MlflowClient") -> Iterator["Experiment"]:
+    from mlflow.entities import ViewType
+
+    yield from (page := client.search_experiments(ViewType.ALL))
+    while page.token:
+        yield from (page := client.search_experiments(ViewType.ALL, page_token=page.token))
 
 
 def open_experiment(client: "MlflowClient", name: str) -> str:
@@ -173,4 +199,34 @@ def open_experiment(client: "MlflowClient", name: str) -> str:
         )
     for key in tags.keys() - experiment.tags.keys():
         client.set_experiment_tag(experiment.experiment_id, key, tags[key])
+    if "skillexp.format" not in experiment.tags:  # such as Default, whose folder MLflow chose
+        _mend(database_path(client.tracking_uri), client.get_experiment(experiment.experiment_id))
     return experiment.experiment_id
+
+
+def check_writable(client: "MlflowClient", experiment_id: str) -> None:
+    """Raise unless a new run of this experiment could be stored with its files."""
+    experiment = client.get_experiment(experiment_id)
+    database, location = database_path(client.tracking_uri), experiment.artifact_location
+    folder, served = local_folder(location), client.tracking_uri.startswith("http")
+    if not served and location.startswith("mlflow-artifacts:"):
+        raise InputError(
+            f"The experiment {experiment.name} was made by an MLflow server, which must receive its files. "
+            "Set tracking.uri to that server, or set another tracking.experiment."
+        )
+    if served and folder:
+        raise InputError(
+            f"The server does not take the files of the experiment {experiment.name}, which belong in "
+            f"{folder}. Set another tracking.experiment, or start `mlflow server` in a folder of its own."
+        )
+    if database and not os.access(database, os.W_OK):
+        raise InputError(f"Cannot write to {database}. Make it writable, or set tracking.uri.")
+    for place in filter(None, [database and database.parent, folder]):
+        try:
+            place.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryFile(dir=place) as file:
+                file.write(bytes(ROOM))
+        except OSError as error:
+            raise InputError(
+                f"Cannot write in {place}: {error.strerror}. Put that right, or set tracking.uri."
+            ) from error

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillexp.tracking.record import Heading, Record
+from skillexp.tracking.store import Place
 
 FOLDER = Path("unsent_runs")
 
 
 class Unsent(NamedTuple):
     folder: Path
-    destination: list[str]  # the store, without credentials, and the experiment
+    destination: list[str]  # as `Place.public` gives it
     run_id: str | None  # of the half-written run, if the store has one
     record: Record
 
@@ -22,15 +23,16 @@ class Unsent(NamedTuple):
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def keep(record: Record, destination: list[str], run_id: str | None) -> None:
-    folder = FOLDER / os.urandom(8).hex()
+def keep(record: Record, place: Place, run_id: str | None, parent: Path = Path()) -> None:
+    """Save the record, without pictures that are yet to be drawn. run.json appears last, and whole."""
+    folder = parent / FOLDER / os.urandom(8).hex()
     folder.mkdir(parents=True)
     for name, content in record.files.items():
         (folder / name).write_bytes(content)
     facts = {
-        "destination": destination,
+        "destination": place.public,
         "run_id": run_id,
-        "record": vars(record) | {"files": list(record.files)},
+        "record": vars(record) | {"files": list(record.files), "drawings": {}},
     }
     (folder / "draft").write_text(json.dumps(facts), encoding="utf-8")
     (folder / "draft").replace(folder / "run.json")
@@ -44,4 +46,5 @@ def waiting() -> Iterator[Unsent]:
         except FileNotFoundError:  # Another command has just sent it.
             continue
         record = Record(**facts["record"] | {"heading": Heading(*facts["record"]["heading"]), "files": files})
+        record.heading.tags.setdefault("skillexp.format", "1")  # Only later formats are named in a heading.
         yield Unsent(path.parent, facts["destination"], facts["run_id"], record)

@@ -1,15 +1,13 @@
-"""Writing runs to a store, and finding those that are there already."""
+"""Writing runs to a store."""
 
 import os
 import tempfile
-from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from skillexp.tracking.format import FORMAT
 from skillexp.tracking.record import Heading, Record
+from skillexp.tracking.store import local_folder
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -41,37 +39,8 @@ def finish_run(client: "MlflowClient", run: "Run", record: Record) -> None:
         for name, content in record.files.items():
             Path(folder, name).write_bytes(content)
         client.log_artifacts(run_id, folder)
-    if artifacts := local_artifacts(run):
+    if artifacts := local_folder(run.info.artifact_uri):
         for name in record.files:  # Or a power cut could keep the status and lose the files.
             with open(artifacts / name, "r+b") as file:
                 os.fsync(file.fileno())
     client.set_terminated(run_id, "FINISHED", time)
-
-
-def finished_runs(
-    client: "MlflowClient", experiment_id: str, identities: Collection[str]
-) -> dict[str, "Run"]:
-    """The latest finished run of each of these identities that has one."""
-    # MLflow cannot search for a set of tags, and one search costs as much as reading ten runs.
-    tests = [f"= '{identity}'" for identity in identities] if len(identities) <= 30 else ["!= ''"]
-    found: dict[str, Run] = {}
-    for test in tests:
-        for run in search(client, experiment_id, f"status = 'FINISHED' and tags.`skillexp.identity` {test}"):
-            identity, artifacts = run.data.tags["skillexp.identity"], local_artifacts(run)
-            if identity in identities and (artifacts is None or (artifacts / "curves.npz").exists()):
-                found.setdefault(identity, run)
-    return found
-
-
-def search(client: "MlflowClient", experiment_id: str, condition: str) -> Iterator["Run"]:
-    """Every matching run, the latest first. MLflow gives them a page at a time."""
-    page = client.search_runs([experiment_id], condition)
-    yield from page
-    while page.token:
-        page = client.search_runs([experiment_id], condition, page_token=page.token)
-        yield from page
-
-
-def local_artifacts(run: "Run") -> Path | None:
-    uri = urlparse(run.info.artifact_uri)
-    return Path(url2pathname(uri.path)) if uri.scheme == "file" else None

@@ -13,12 +13,13 @@ from unittest.mock import patch
 
 import numpy as np
 import requests
+from hydra.core.singleton import Singleton
 
-from skillexp.cli.job import SECTIONS
-from skillexp.cli.launch import CommandLine
-from skillexp.cli.sweep import Sweep
-from skillexp.tracking.store import open_store, sqlite_uri
-from skillexp.tracking.write import local_artifacts
+from skillexp.cli import sweep, targets
+from skillexp.cli.command import Command
+from skillexp.cli.train import main
+from skillexp.source import source_digest
+from skillexp.tracking.store import local_folder, open_store, sqlite_uri
 
 ROOT = Path(__file__).parents[2]
 TRAIN = [sys.executable, str(ROOT / "train.py")]
@@ -50,7 +51,7 @@ def runs_of(client):
 
 
 def artifact(client, run, name):
-    folder = local_artifacts(run)
+    folder = local_folder(run.info.artifact_uri)
     return folder / name if folder else Path(client.download_artifacts(run.info.run_id, name, "."))
 
 
@@ -74,10 +75,35 @@ def statuses(folder="."):
         return [status for (status,) in database.execute("SELECT status FROM runs ORDER BY start_time")]
 
 
+def _sweeping(arguments, look):
+    """What `look` makes of the grid that the command's sweeper is given. A refusal raises SystemExit."""
+    seen, before = [], set(sys.modules)
+    with (
+        patch.object(sys, "argv", ["train.py", "-m", *arguments, "hydra/hydra_logging=none"]),
+        patch.object(sys, "path", list(sys.path)),
+        patch.dict(os.environ),
+        patch.object(sweep, "sweep", lambda grid, *_: seen.append(look(grid))),
+        patch.object(sweep, "recorders"),
+        patch("skillexp.cli.train.gc"),
+        patch("skillexp.cli.errors.stop_on_signals"),
+    ):
+        try:
+            main()
+        finally:  # Forget what a command would forget by ending.
+            Singleton._instances.pop(Command, None)
+            for cached in (targets.option_file, targets._inspect, targets.built_domain, source_digest):
+                cached.cache_clear()
+            for name in {"mine", "my_part"} - before:
+                sys.modules.pop(name, None)
+    return seen[0]
+
+
 def jobs_of(*arguments):
-    with patch.object(sys, "argv", ["train.py", *arguments]):
-        line = CommandLine("train", SECTIONS)
-    return Sweep(line.composer, line.overrides, line.flags.multirun).jobs()
+    return _sweeping(arguments, lambda grid: [job for _, job in grid.jobs()])
+
+
+def plans_of(*arguments):
+    return _sweeping(arguments, lambda grid: list(sweep.distinct_runs(grid)))
 
 
 def write(path, text):

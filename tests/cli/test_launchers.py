@@ -6,15 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from omegaconf import OmegaConf
 
 import skillexp
-from skillexp.cli.compose import Composer
-from skillexp.cli.launchers import Launcher
+from skillexp.cli.launchers import sharing
 from tests.cli.helpers import (
     SMALL,
     TRAIN,
     client_of,
-    jobs_of,
     returns_of,
     runs_of,
     started,
@@ -54,19 +53,61 @@ def test_stopping_joblib_gives_killed():
     assert statuses() == ["KILLED"]
 
 
+def test_jobs_in_folders_of_their_own_use_the_commands_store_and_files():
+    write("map.txt", "S..G\n")
+    folders = ["hydra.job.chdir=true", "hydra.sweep.dir=jobs"]
+    done = train(
+        "-m", "domain=grid", "domain.path=map.txt", "method=primitive", "seed=0,1", *JOBLIB, *folders
+    )
+    assert "2 finished" in done.stdout
+    assert statuses() == ["FINISHED"] * 2
+    assert sorted(str(path) for path in Path("jobs").glob("*/*")) == ["jobs/0/.hydra", "jobs/1/.hydra"]
+
+
 @pytest.mark.parametrize(
-    ("overrides", "sharing"),
+    ("launcher", "shares"),
     [
-        (["hydra/launcher=joblib", "hydra.launcher.n_jobs=4"], (100, 2)),
-        (["hydra/launcher=joblib", "hydra.launcher.n_jobs=16"], (100, 1)),
-        (["hydra/launcher=submitit_local"], (8, 1)),
-        (["hydra/launcher=submitit_local", "hydra.launcher.cpus_per_task=4"], (2, 4)),
-        (["hydra/launcher=slurm"], (100, 2)),
+        ({"_target_": "a.JoblibLauncher", "n_jobs": 4}, (1000, 2)),
+        ({"_target_": "a.JoblibLauncher", "n_jobs": 16}, (1000, 1)),
+        ({"_target_": "a.LocalLauncher"}, (8, 1)),
+        ({"_target_": "a.LocalLauncher", "cpus_per_task": 4}, (2, 4)),
+        ({"_target_": "a.SlurmLauncher", "cpus_per_task": 2}, (1000, 2)),
     ],
 )
-def test_jobs_share_the_cores(overrides, sharing):
-    jobs_of()
-    assert Launcher(Composer("train", [], overrides), overrides, []).sharing(jobs=100, cores=8) == sharing
+def test_jobs_share_the_cores(launcher, shares, monkeypatch):
+    monkeypatch.setattr("skillexp.experiment.threads.usable_cores", lambda: 8)
+    assert sharing(OmegaConf.create(launcher)) == shares
+
+
+# It sends its own process the signals that SLURM would, on its first call or on every one.
+SIGNALLED = """
+import os, signal, time
+def find(graph, rng, signals, always):
+    if always or not os.path.exists("signalled"):
+        open("signalled", "w").close()
+        for name in signals:
+            os.kill(os.getpid(), getattr(signal, name))
+            time.sleep(0.5)
+        time.sleep(60)
+"""
+
+
+@pytest.mark.parametrize(
+    ("signals", "minutes", "message", "ends"),
+    [
+        ("SIGTERM,SIGUSR2", 60, "1 finished", ["KILLED", "FINISHED"]),
+        ("SIGUSR2", 5, "Raise hydra.launcher.timeout_min", ["KILLED"] * 3 + ["FAILED"]),
+        ("SIGTERM", 60, "cancelled", ["KILLED"]),
+    ],
+    ids=["preempted", "out of time", "cancelled"],
+)
+def test_submitit_jobs_answer_signals(signals, minutes, message, ends):
+    write("mine.py", SIGNALLED)
+    write("conf/method/mine.yaml", f"_target_: mine.find\nsignals: [{signals}]\nalways: {minutes == 5}\n")
+    launcher = ["hydra/launcher=submitit_local", f"hydra.launcher.timeout_min={minutes}"]
+    done = train("-cd", "conf", *SMALL, "method=mine", *launcher, status=int(ends[-1] != "FINISHED"))
+    assert message in done.stdout + done.stderr
+    assert statuses() == ends
 
 
 def test_slurm_needs_a_server():

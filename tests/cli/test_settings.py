@@ -1,18 +1,20 @@
 """Composing and checking configurations."""
 
+import inspect
 import sys
+from dataclasses import fields
 
 import pytest
 from omegaconf import OmegaConf
 
-from skillexp.cli.compose import CONF, Composer, flatten
-from skillexp.cli.job import SECTIONS
-from skillexp.cli.launch import settings_of
-from skillexp.cli.plan import make_plan
-from skillexp.errors import InputError
-from tests.cli.helpers import TRAIN, command, jobs_of, train, write
+from skillexp import catalog, domains, settings
+from skillexp.cli.arguments import for_hydra, parse
+from skillexp.cli.config import CONF, SECTIONS, TopLevel
+from skillexp.cli.job import flatten
+from tests.cli.helpers import TRAIN, command, jobs_of, plans_of, train, write
 
-OPTIONS = sorted(f"{file.parent.name}={file.stem}" for file in CONF.glob("*/*.yaml"))
+OPTIONS = sorted(f"{file.parent.name}={file.stem}" for file in CONF.glob("*/*.yaml") if file.stem != "tune")
+OPTIONS += [f"{group}={name}" for group, options in settings.OPTIONS.items() for name in options]
 REQUIRED = {
     "domain=grid": ["domain.path=map.txt"],
     "domain=gymnasium": ["domain.id=FrozenLake-v1"],
@@ -26,21 +28,23 @@ def test_every_option_builds(option):
     write("map.txt", "S..G\n")
     write("table.csv", "state,action,next_state,reward,terminal\na,go,b,1,true\na,stay,a,0,false\n")
     write("hierarchy.csv", "state,level_1\nr1c1,0\n")
-    jobs = jobs_of(option, *REQUIRED.get(option, []))
     group, name = option.split("=")
-    # The ends of a preset's sweep stand for the rest, whose domains may be many.
-    for job in (jobs[0], jobs[-1]):
-        assert (job.preset if group == "experiment" else make_plan(job).params[group]) == name
-        assert make_plan(job).params["training.epochs"].isdigit()
+    if group == "experiment":  # One domain and one task stand for the rest, which may be many.
+        plans = plans_of(option, "domain=hanoi", "task=random", "agent.n_step=true", "wavelet.scale=1")
+        assert all(plan.params["training.epochs"].isdigit() for plan in plans) and plans
+    else:
+        assert plans_of(option, *REQUIRED.get(option, []))[0].params[group] == name
 
 
-@pytest.mark.parametrize("choices", [[], ["domain=hanoi", "method=louvain", "skills=macro_q", "task=random"]])
-def test_the_quick_composition_is_hydras(choices):
-    jobs_of()
-    composer = Composer("train", [], [])
-    composer.compose(["experiment=paper", "task=each_goal"])  # It must leave nothing behind.
-    quick, full = composer.compose(choices), OmegaConf.to_container(composer.compose_in_full(choices))
-    assert quick | {"hydra": None} == full | {"hydra": None}
+@pytest.mark.parametrize("file", sorted(CONF.glob("domain/*.yaml")), ids=lambda file: file.stem)
+def test_a_domains_file_shows_its_functions_defaults(file):
+    shown = OmegaConf.to_container(OmegaConf.load(file))
+    parameters = inspect.signature(getattr(domains, file.stem)).parameters
+    defaults = {
+        name: "???" if item.default is item.empty else item.default for name, item in parameters.items()
+    }
+    assert shown.pop("_target_") == f"skillexp.domains.{file.stem}"
+    assert shown | {"start": None, "goal": None} == defaults
 
 
 @pytest.mark.parametrize(
@@ -59,14 +63,16 @@ def test_the_quick_composition_is_hydras(choices):
         ("trials=2.5", "trials must be"),
         ("method=louvain wavelet.scale=-1", "wavelet.scale must be"),
         ("clustering.levels=[3,11]", "that decrease"),
-        ("~agent.alpha", "agent.alpha is missing"),
+        ("trails=3", "Did you mean trials"),
+        ("agnet.alpha=1", "Did you mean agent.alpha"),
+        ("agent=option", "agent must be one of option_q"),
+        ("domain.goal=nowhere", "has no state"),
         ("domain=hanio", "domain must be one of .*hanoi"),
         ("experiment=papre", "experiment must be one of .*paper"),
         ("domain=grid", "Add domain.path="),
         ("domain=grid domain.path=none.txt", "Cannot read domain.path=none.txt"),
         ("domain=hanoi domain.disks=40", "Lower domain.disks"),
         ("method=covering method.pairs=-1", "method.pairs must be"),
-        ("seed=1,2", "Add -m"),
         ("-m agent.alpha=0.5,2", "agent.alpha must be"),
         ("-m seed=range(1000000000)", "more than 100,000 jobs"),
         ("-m seed=range(1,2,0)", "Cannot sweep"),
@@ -77,26 +83,66 @@ def test_the_quick_composition_is_hydras(choices):
     ],
 )
 def test_wrong_settings_are_refused_before_computing(arguments, message):
-    with pytest.raises(InputError, match=message):
-        list(map(make_plan, jobs_of(*arguments.split())))
+    with pytest.raises(SystemExit, match=message):
+        plans_of(*arguments.split())
 
 
-@pytest.mark.parametrize("text", ["my map (2).txt", "Räume.txt", "a<b&c", "=1+1", "it's", "x(1)", "2024"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my map (2).txt",
+        "Räume.txt",
+        "a<b&c",
+        "=1+1",
+        "it's",
+        "x(1)",
+        "2024",
+        "2027_01_02",
+        "1.10",
+        "007",
+        "true",
+    ],
+)
 def test_text_needs_no_second_layer_of_quotes(text):
     write(text, "S..G\n")
-    plan = make_plan(jobs_of("domain=grid", f"domain.path={text}", f"tracking.experiment={text}")[0])
+    (plan,) = plans_of("domain=grid", f"domain.path={text}", f"tracking.experiment={text}")
     assert plan.params["domain.path"] == plan.place[1] == text
 
 
-def test_a_file_that_hydra_would_ignore_is_refused():
-    write("conf/method/louvain.yaml", "_target_: mine.louvain\n")
-    with pytest.raises(InputError, match=r"louvain\.yaml has the name of a built-in"):
+@pytest.mark.parametrize(
+    "value", ["params.method = 'a b'", 'tags.`x.y` = "it\'s"', "louvain (a=1, b=2)", "2024"]
+)
+def test_a_filter_needs_only_the_shells_quotes(value):
+    assert parse(for_hydra(f"filter={value}")).value() == value
+
+
+def test_states_are_named_as_typed_and_paths_may_start_at_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    rows = "state,action,next_state,reward,terminal\n"
+    rows += "1.1,go,1.10,0,false\n1.10,go,end,1,true\n1.10,back,1.1,0,false"
+    write("home/table.csv", rows)
+    plans = plans_of("domain=table", "domain.path=~/table.csv", "domain.start=1.1,1.10,[1.10,1.1]")
+    assert [plan.params["domain.start"] for plan in plans] == ["1.1", "1.10", "[1.10,1.1]"]
+    assert len({plan.checksum for plan in plans}) == 3
+
+
+@pytest.mark.parametrize("file", ["method/louvain", "agent/option_q"])
+def test_a_file_that_hydra_would_ignore_is_refused(file):
+    write(f"conf/{file}.yaml", "_target_: mine.find\n")
+    with pytest.raises(SystemExit, match=rf"{file}\.yaml has the name of a built-in"):
         jobs_of("--config-dir", "conf")
 
 
 @pytest.mark.parametrize(
     "arguments",
-    ["++agent.alhpa=1", "agent.alpha=${none}", "-cd conf method=broken", "-m domain=hanoi domain.disks=3,40"],
+    [
+        "++agent.alhpa=1",
+        "--cfg job ++agent.alhpa=1",
+        "domain.disks=3",
+        "agent.alpha=${none}",
+        "-cd conf method=broken",
+        "-m domain=hanoi domain.disks=3,40",
+    ],
 )
 def test_an_error_is_short_and_leaves_nothing(arguments, tmp_path):
     write("conf/method/broken.yaml", "_target_: [\n")
@@ -117,13 +163,19 @@ def test_help_and_errors_import_nothing_slow(argument, status):
 def test_help_names_every_setting_and_option():
     write("conf/method/mine.yaml", "# My idea.\n_target_: mine.find\nsize: 3  # of a patch\n")
     text = " ".join(train("--help", "--config-dir", "conf").stdout.split())
-    for key, item in settings_of(SECTIONS).items():
-        assert f"{key.removesuffix('.name')}=" in text
-        assert item.metadata["help"] in text
+    kinds = [kind for options in settings.OPTIONS.values() for kind in options.values()]
+    for kind in [TopLevel, *SECTIONS.values(), *kinds, catalog.Auto]:
+        for item in fields(kind):
+            assert f"{(kind.prefix + item.name).removesuffix('.name')}=" in text
+            assert item.metadata["help"] in text
     assert all(option.partition("=")[2] in text for option in OPTIONS)
     assert "mine My idea. method.size=3 of a patch" in text
 
 
-def test_hydras_own_flags_work():
-    shown = OmegaConf.to_container(OmegaConf.create(train("--cfg", "job", "domain=hanoi").stdout))
-    assert dict(flatten(shown)).items() >= {"domain.disks": 4, "agent.alpha": 0.4}.items()
+def test_cfg_shows_what_would_run():
+    write("conf/experiment/mine.yaml", "agent: {alpha: 0.2}\n")
+    lake = ["domain=gymnasium", "domain.id=FrozenLake-v1", "domain.kwargs.is_slippery=false"]
+    text = train(*lake, "--cfg", "job", "-cd", "conf", "experiment=mine", "method=auto").stdout
+    wanted = {"domain.kwargs.is_slippery": False, "agent.alpha": 0.2, "method.near": catalog.Auto.near}
+    assert flatten(OmegaConf.to_container(OmegaConf.create(text))).items() >= wanted.items()
+    assert "path: ???" in train("--cfg", "job", "domain=grid").stdout

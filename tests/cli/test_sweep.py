@@ -1,16 +1,13 @@
 """Which runs a command comes to, and what they are called."""
 
-import sys
 from pathlib import Path
 
 import pytest
 
-from skillexp.cli.code import make_importable
-from skillexp.cli.messages import command_text
-from skillexp.cli.plan import config_file, make_plan
-from skillexp.cli.train import distinct_runs
-from skillexp.errors import InputError
-from tests.cli.helpers import jobs_of, write
+from skillexp.cli.command import naming_keys, run_name
+from skillexp.cli.plan import config_file
+from skillexp.cli.summary import command_text
+from tests.cli.helpers import ROOT, jobs_of, plans_of, write
 
 PRESET = """\
 # @package _global_
@@ -25,21 +22,9 @@ sweep:
 """
 
 
-def plans_of(*arguments):
-    return [plan for _, plan in distinct_runs(jobs_of(*arguments))]
-
-
 def names_of(arguments):
-    return [plan.name for plan in plans_of(*arguments.split())]
-
-
-@pytest.fixture
-def own_code(monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    make_importable([])
-    yield
-    for name in ("mine", "my_part"):
-        sys.modules.pop(name, None)
+    plans = plans_of(*arguments.split())
+    return [run_name(plan, naming_keys(plans)) for plan in plans]
 
 
 def test_names_say_what_differs():
@@ -82,8 +67,8 @@ def test_a_preset_crosses_its_parts_and_yields_to_the_command_line():
     write("conf/experiment/mine.yaml", PRESET)
     assert len(names_of("-cd conf experiment=mine")) == 4 * 3
     assert names_of("-cd conf +experiment=mine domain=hanoi wavelet.scale=3 method=graphwave trials=2") == [
-        "hanoi graphwave domain.disks=2 trials=2 wavelet.scale=3.0",
-        "hanoi graphwave domain.disks=3 trials=2 wavelet.scale=3.0",
+        "hanoi graphwave domain.disks=2 wavelet.scale=3.0 trials=2",
+        "hanoi graphwave domain.disks=3 wavelet.scale=3.0 trials=2",
     ]
     assert names_of("-cd conf experiment=mine domain=taxi method=louvain") == ["taxi louvain trials=7"]
 
@@ -94,7 +79,7 @@ def test_a_preset_as_windows_saves_it():
     Path("conf/experiment/mine.yaml").write_text(PRESET, encoding="utf-8-sig", newline="\r\n")
     assert names_of("-cd conf experiment=mine") == clean
     Path("conf/experiment/mine.yaml").write_text(PRESET, encoding="utf-16")
-    with pytest.raises(InputError, match="experiment=mine is not UTF-8"):
+    with pytest.raises(SystemExit, match="experiment=mine is not UTF-8"):
         names_of("-cd conf experiment=mine")
 
 
@@ -111,7 +96,7 @@ def test_a_preset_in_hydras_own_form():
 )
 def test_a_wrong_preset_is_refused(line):
     write("conf/experiment/mine.yaml", f"# @package _global_\n{line}\n")
-    with pytest.raises(InputError):
+    with pytest.raises(SystemExit):
         plans_of("-cd", "conf", "experiment=mine")
 
 
@@ -126,7 +111,7 @@ def test_identity_follows_the_bytes_of_an_input_file():
 @pytest.mark.parametrize(
     "arguments",
     [
-        "method=primitive task=random seed=3",
+        "method=primitive task=random seed=3 tracking.experiment=1.10",
         "skills=macro_q clustering.levels=[9,3] wavelet.scale=[0.5,1] agent.epsilon=1e-7",
         "domain=gymnasium domain.id=FrozenLake-v1 domain.kwargs.map_name='8x8'",
         r"domain=grid domain.path='\${1e3}' method=eigenoptions",
@@ -137,14 +122,14 @@ def test_a_saved_configuration_is_the_same_run(arguments):
     (first,) = plans_of(*arguments.split())
     write("saved/config.yaml", config_file(first))
     (second,) = plans_of("--config-dir", "saved", "--config-name", "config", "force=true")
-    assert (second.identity, second.params, second.own_code) == (first.identity, first.params, False)
+    assert (second.identity, second.params, second.own_code) == (first.identity, first.params, {})
 
 
 def test_a_saved_configuration_refuses_a_changed_file():
     write("map.txt", "S..G\n")
     write("saved/config.yaml", config_file(plans_of("domain=grid", "domain.path=map.txt")[0]))
     write("map.txt", "S...G\n")
-    with pytest.raises(InputError, match="not the file that this run used"):
+    with pytest.raises(SystemExit, match="not the file that this run used"):
         plans_of("-cd", "saved", "-cn", "config")
     assert plans_of("-cd", "saved", "-cn", "config", "~domain._sha256_")
 
@@ -154,28 +139,95 @@ def test_a_saved_configuration_refuses_a_changed_file():
     [
         ("size: 1", "needs a line such as `_target_"),
         ("_target_: absent.find", "Cannot load absent.find"),
+        ("_target_: mine.find\nsize: {_target_: mine.absent}", "mine.absent"),
         ("_target_: mine.find", "missing a required argument: 'size'"),
         ("_target_: mine.find\nsise: 1", "Did you mean method.size"),
     ],
 )
-def test_a_wrong_file_for_a_users_method(file, message, own_code):
+def test_a_wrong_file_for_a_users_method(file, message):
     write("mine.py", "def find(graph, rng, size): pass\n")
     write("conf/method/mine.yaml", file)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(SystemExit, match=message):
         plans_of("-cd", "conf", "method=mine")
 
 
-def test_an_environment_that_gymnasium_does_not_ship_is_the_users_code(own_code):
-    write(
-        "mine.py",
-        "import gymnasium\nfrom gymnasium.envs.toy_text import FrozenLakeEnv\n"
-        "class Pond(FrozenLakeEnv): pass\ngymnasium.register('Pond-v0', Pond, max_episode_steps=50)\n",
+def test_a_users_option_has_the_defaults_of_its_own_file():
+    write("mine.py", "def find(graph, rng, gamma, size, depth=2): pass\n")
+    write("conf/method/mine.yaml", "_target_: mine.find\ngamma: 0.95\n")
+    write("conf/agent/bold.yaml", "defaults: [option_q, _self_]\nepsilon: 0.5\n")
+    overrides = "method=mine,eigenoptions method.gamma=0.9 +method.size=1 +method.depth=3 agent=bold"
+    mine, theirs = plans_of("-cd", "conf", *overrides.split(), "training.epochs=7", "agent.alpha=0.1")
+    assert (mine.defaults["method.gamma"], theirs.defaults["method.gamma"]) == ("0.95", "0.9")
+    assert (mine.defaults["method.depth"], mine.defaults.get("method.size")) == ("2", None)
+    assert (mine.params["agent"], mine.defaults["agent"], mine.defaults["agent.epsilon"]) == (
+        "bold",
+        "option_q",
+        "0.5",
     )
-    own = [
-        make_plan(jobs_of("domain=gymnasium", f"domain.id={id}")[0]).own_code
-        for id in ("mine:Pond-v0", "Pond-v0")
-    ]
-    assert own == [True, True]
+    assert (mine.defaults["training.epochs"], mine.defaults["agent.alpha"]) == ("100", "0.4")
+    assert (list(mine.own_code), theirs.own_code) == (["method"], {})
+
+
+def test_another_target_under_one_name_is_other_code():
+    codes = []
+    for target in ("label_propagation", "edge_betweenness"):
+        write("conf/method/mine.yaml", f"_target_: skillexp.discovery.{target}\n")
+        codes.append(plans_of("-cd", "conf", "method=mine")[0].own_code["method"])
+    assert codes[0] != codes[1]
+
+
+def test_identity_follows_the_arrays_of_a_domain():
+    write(
+        "mine.py", "import os, skillexp\ndef make(): return skillexp.domains.hanoi(int(open('disks').read()))"
+    )
+    write("conf/domain/mine.yaml", "_target_: mine.make\n")
+    plans = []
+    for disks in "232":
+        write("disks", disks)
+        plans += plans_of(
+            "-cd", "conf", "domain=mine", "training.epochs=5", "training.epoch_steps=9", "evaluation.steps=9"
+        )
+    assert plans[0].params == plans[1].params
+    assert plans[0].identity == plans[2].identity != plans[1].identity
+
+
+def test_a_task_is_chosen_on_a_domain_whose_function_takes_none():
+    write("mine.py", "import skillexp\ndef make(): return skillexp.domains.hanoi(2)\n")
+    write("conf/domain/mine.yaml", "_target_: mine.make\n")
+    plans = plans_of("-cd", "conf", "domain=mine,hanoi", "domain.disks=2", "domain.goal=null,BB")
+    checksums = {(plan.params["domain"], plan.params.get("domain.goal")): plan.checksum for plan in plans}
+    assert checksums["mine", "BB"] == checksums["hanoi", "BB"] != checksums["mine", None]
+
+
+def test_only_settings_of_the_agents_stage_share_skills():
+    plans = plans_of(
+        "agent.alpha=0.1,0.2", "task=default,random", "trials=1,2", "seed=0,1", "skills.depth=1,2"
+    )
+    assert (len(plans), len({plan.stages for plan in plans})) == (32, 4)
+
+
+def test_a_preset_sets_the_agent_without_a_package_line():
+    write("conf/experiment/mine.yaml", "agent: {alpha: 0.2}\ntrials: 3\n")
+    assert names_of("-cd conf experiment=mine") == ["four_rooms graphwave agent.alpha=0.2 trials=3"]
+
+
+def test_a_configuration_of_format_1_is_repeated_and_changed():
+    folder = next((ROOT / "tests/tracking/format_1").glob("mlruns/*/*/artifacts/hierarchy.csv")).parent
+    (plan,) = plans_of("-cd", str(folder), "-cn", "config", "agent.epsilon_decay=0.5")
+    wanted = {"method": "louvain", "agent": "option_q", "agent.alpha": "0.4", "agent.epsilon_decay": "0.5"}
+    assert plan.params.items() >= wanted.items()
+
+
+def test_mappings_are_merged_and_items_are_set():
+    write("conf/method/mine.yaml", "_target_: mine.find\nsizes: [1, 2]\ndeep: {a: {b: 1, c: 2}}\n")
+    (job,) = jobs_of(
+        *("-cd", "conf", "method=mine", "method.sizes.0=9", "method.deep={a:{b:3}}"),
+        *("agent={alpha:0.2}", "agent={epsilon:0.3}", "domain=gymnasium", "domain.id=FrozenLake-v1"),
+        *("domain.kwargs={is_slippery:false}", "domain.kwargs={map_name:8x8}"),
+    )
+    assert (job["method"]["sizes"], job["method"]["deep"]) == ([9, 2], {"a": {"b": 3, "c": 2}})
+    assert (job["agent"]["alpha"], job["agent"]["epsilon"]) == (0.2, 0.3)
+    assert job["domain"]["kwargs"] == {"is_slippery": False, "map_name": "8x8"}
 
 
 @pytest.mark.parametrize(
@@ -189,6 +241,6 @@ def test_an_environment_that_gymnasium_does_not_ship_is_the_users_code(own_code)
     ],
 )
 def test_the_stored_command_has_no_credentials(argument):
-    text = command_text(["seed=1", argument])
+    text = command_text("train", ["seed=1", argument])
     assert "hunter2" not in text
     assert "seed=1" in text

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import skillexp
+from skillexp.tracking.read import read_runs
 from tests.cli.helpers import (
     ROOT,
     SMALL,
@@ -40,7 +41,8 @@ def test_the_main_job_logs_four_whole_runs(main_job):
         key for key in params if key.startswith(("wavelet", "clustering", "threads", "force", "tracking"))
     ]
     assert tags["skillexp.command"] == "python train.py -m domain=hanoi,four_rooms method=graphwave,louvain"
-    assert tags["skillexp.format"] == "2"
+    assert (tags["skillexp.format"], tags["skillexp.domain"]) == ("2", skillexp.domains.hanoi().checksum)
+    assert params.items() >= {"agent": "option_q", "agent.alpha": "0.4", "model": "known"}.items()
     assert f"numpy=={np.__version__}" in tags["skillexp.versions"]
     files = {file.path for file in client.list_artifacts(run.info.run_id)}
     assert files == {"config.yaml", "curves.npz", "curve.png", "hierarchy.png", "hierarchy.csv"}
@@ -77,14 +79,14 @@ def test_a_copied_folder_is_extended_and_its_runs_repeat_exactly(main_job):
     assert sorted(main_job.rglob("*")) == before
 
 
-def test_a_users_code_is_never_skipped_and_its_errors_fail_only_its_run():
+def test_a_users_code_is_followed_and_its_errors_fail_only_its_run():
     write("my_part.py", "SIZE = 2\n")
     write(
         "mine.py",
-        "import my_part, skillexp\n"
+        "import skillexp\n"
         "def find(graph, rng, fail):\n"
-        "    open('calls', 'a').write('.')\n"
-        "    return 1 / 0 if fail else skillexp.Subgoals(range(my_part.SIZE))\n",
+        "    from my_part import SIZE; open('calls', 'a').write('.')\n"
+        "    return 1 / 0 if fail else skillexp.Subgoals(range(SIZE))\n",
     )
     write("conf/method/mine.yaml", "_target_: mine.find\nfail: false\n")
     arguments = ["--config-dir", "conf", *SMALL, "method=mine"]
@@ -94,12 +96,18 @@ def test_a_users_code_is_never_skipped_and_its_errors_fail_only_its_run():
     assert statuses() == ["FAILED", "FAILED", "FINISHED", "FINISHED"]
     assert Path("calls").read_text() == "." * (1 + 1 + 2 + 2)
 
-    train(*arguments)
     write("my_part.py", "SIZE = 2 + 1\n")
+    assert "1 finished" in train(*arguments).stdout
+    write("my_part.py", "SIZE = 2\n")
+    assert "1 skipped" in train(*arguments).stdout
+    present, edited, other = sorted(read_runs(None, "skillexp", None)[0], key=lambda run: -run.requested)
+    assert present.ended < edited.ended
+    assert present.variant_code == other.variant_code != edited.variant_code
+    assert (other.params["agent.alpha"], other.defaults["agent.alpha"]) == ("0.5", "0.4")
+
+    before = Path("mlflow.db").read_bytes()
     train(*arguments)
-    first, _, same, edited = runs_of(client_of())[2:]
-    codes = [run.data.tags["skillexp.code"] for run in (first, same, edited)]
-    assert codes[0] == codes[1] != codes[2]
+    assert Path("mlflow.db").read_bytes() == before
 
 
 def test_an_edit_to_the_computing_code_changes_the_identity():
@@ -108,10 +116,10 @@ def test_an_edit_to_the_computing_code_changes_the_identity():
     def code_after_editing(file):
         with open(f"skillexp/{file}", "a") as source:
             source.write("\nEDITED = True\n")
-        script = "from skillexp.cli import code; print(code._package_digest())"
+        script = "from skillexp.cli import plan; print(plan.package_digest())"
         return command([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": "."}).stdout
 
-    codes = list(map(code_after_editing, ["plots/maps.py", "cli/messages.py", "agent/updates.py"]))
+    codes = list(map(code_after_editing, ["plots/maps.py", "cli/help.py", "mdp/task.py"]))
     assert codes[0] == codes[1] != codes[2]
 
 
@@ -131,3 +139,26 @@ def test_shared_stages_change_no_result_and_unconverged_skills_are_reported():
     np.testing.assert_array_equal(returns_of(client, last), expected.eval_return)
     assert last.data.metrics["seconds/skills"] == 0 < first.data.metrics["seconds/skills"]
     assert np.load(artifact(client, last, "curves.npz"))["positions"].shape == (27, 2)
+
+
+def test_a_notebooks_backend_loses_no_run():
+    notebook = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    done = train("-m", *SMALL, "method=primitive", "seed=range(10)", env=notebook)
+    assert done.stderr.count(": finished") == 10
+    assert statuses() == ["FINISHED"] * 10
+    assert len(list(Path("mlruns").glob("*/*/artifacts/curve.png"))) == 10
+
+
+def test_neither_a_side_metric_nor_the_end_of_the_recording_process_loses_a_run():
+    write(
+        "mine.py",
+        "import multiprocessing\nfrom skillexp.discovery.graph_tools import measures\n"
+        "def find(graph, rng):\n"
+        "    measures.graph_measures = None\n"
+        "    for process in multiprocessing.active_children(): process.kill()\n",
+    )
+    write("conf/method/mine.yaml", "_target_: mine.find\n")
+    done = train("-cd", "conf", "-m", *SMALL, "method=mine", "seed=0,1")
+    assert "has no graph/* metrics" in done.stderr
+    assert "2 finished" in done.stdout
+    assert statuses().count("FINISHED") == 2

@@ -2,12 +2,13 @@
 
 import re
 import shutil
+import socket
 import sys
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.cli.helpers import serving
+from tests.cli.helpers import command, serving
 
 UI = [sys.executable, "-c", "from skillexp.cli.ui import main; main()"]
 NAMES = ["hanoi graphwave", "hanoi louvain", "four_rooms graphwave", "four_rooms louvain"]
@@ -48,3 +49,11 @@ def test_the_ui_opens_on_the_runs_and_shows_their_curves_and_pictures(main_job, 
             assert fetched.value.ok
             expect(page.get_by_text(re.compile(f"moved/mlruns/.*{picture}"))).to_be_visible()
             page.wait_for_function("[...document.images].some(image => image.naturalWidth > 400)")
+
+
+def test_a_port_that_cannot_be_used_is_named(main_job):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for port in (taken.getsockname()[1], 99999):
+            done = command([*UI, "--port", str(port)], cwd=main_job, status=1)
+            assert done.stderr.startswith("Error: ") and "--port" in done.stderr
+            assert "http" not in done.stdout

@@ -10,6 +10,8 @@ from select import select
 
 import pytest
 
+from skillexp.errors import InputError
+from skillexp.tracking.recorder import Recorder
 from skillexp.tracking.store import open_store
 from tests.cli.helpers import SMALL, analyze, free_port, returns_of, serving, train
 
@@ -86,9 +88,17 @@ def test_submitit_jobs_log_to_the_server(server, tmp_path):
     place = [f"tracking.uri={server}", "tracking.experiment=submitit"]
     train("-m", *SMALL, "agent.alpha=0.2,0.4", "hydra/launcher=submitit_local", *place)
     assert [path.name for path in tmp_path.iterdir()] == ["multirun"]
+    sizes = [file.stat().st_size for file in tmp_path.glob("multirun/*/*/.submitit/*/*_submitted.pkl")]
+    assert len(sizes) == 2 and max(sizes) < 300_000
     client = open_store(server, create=False)
     runs = runs_in(client, "submitit")
     assert [returns_of(client, run).shape for run in runs] == [(2, 5)] * 2
     assert all(run.info.artifact_uri.startswith("mlflow-artifacts:") for run in runs)
     analyze(*place)
     assert len(Path("reports/summary.csv").read_text().splitlines()) == 1 + 2
+
+
+def test_an_experiment_whose_files_the_server_would_not_get_is_refused(server, tmp_path):
+    open_store(server, create=False).create_experiment("local", (tmp_path / "mlruns/local").as_uri())
+    with pytest.raises(InputError, match="server does not take the files"):
+        Recorder(server, "local").finished(["a"])

@@ -1,18 +1,22 @@
+import io
+import resource
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from skillexp.errors import InputError
 from skillexp.tracking.record import Heading, Record, now
 from skillexp.tracking.recorder import Recorder
 from skillexp.tracking.store import open_experiment, open_store, sqlite_uri
-from tests.cli.helpers import client_of, runs_of
+from tests.cli.helpers import SMALL, client_of, runs_of, statuses, train
 
 
 def record(identity, **fields):
     heading = Heading("a run", {"seed": "0"}, {"skillexp.identity": identity}, now())
-    return Record(heading, {"regret": 0.5}, {}, {"curves.npz": b"curves"}, **fields)
+    np.savez(curves := io.BytesIO(), steps=[1])
+    return Record(heading, {"regret": 0.5}, {}, {"curves.npz": curves.getvalue()}, **fields)
 
 
 @pytest.fixture
@@ -54,18 +58,19 @@ def test_another_programs_artifacts_stay_where_they_are(store, tmp_path):
     assert open_store(None, create=False).get_experiment(number).artifact_location == str(elsewhere)
 
 
-@pytest.mark.parametrize("others", [0, 100])
-def test_only_whole_runs_count_as_finished(store, others):
-    recorder = Recorder(None, "mine")
-    for identity in ("whole", "deleted", "emptied"):
+@pytest.mark.parametrize("experiment, others", [("mine", 0), ("Default", 100)])
+def test_only_whole_runs_count_as_finished(store, experiment, others):
+    recorder = Recorder(None, experiment)
+    for identity in ("whole", "deleted", "emptied", "cut"):
         recorder.finish(record(identity))
     recorder.start(record("failed").heading)
     recorder.abandon("FAILED", "It broke.")
     recorder.start(record("running").heading)
     runs = {run.data.tags["skillexp.identity"]: run.info.run_id for run in runs_of(client_of())}
     store.delete_run(runs["deleted"])
-    shutil.rmtree(f"mlruns/mine/{runs['emptied']}")
-    asked = {"whole", "deleted", "emptied", "failed", "running", *map(str, range(others))}
+    shutil.rmtree(next(Path("mlruns").glob(f"*/{runs['emptied']}")))
+    next(Path("mlruns").glob(f"*/{runs['cut']}/artifacts/curves.npz")).write_bytes(b"")
+    asked = {"whole", "deleted", "emptied", "cut", "failed", "running", *map(str, range(others))}
     assert list(recorder.finished(asked)) == ["whole"]
 
 
@@ -85,3 +90,18 @@ def test_a_deleted_experiment_is_named(store):
     store.delete_experiment(open_experiment(store, "gone"))
     with pytest.raises(InputError, match="gone was deleted"):
         open_experiment(store, "gone")
+
+
+def test_a_store_without_room_is_refused_before_computing(store):
+    def with_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20 - 1, 2**20 - 1))
+
+    errors = train(*SMALL, "training.epoch_steps=1000000000000", preexec_fn=with_small_files, status=1).stderr
+    assert errors.startswith("Error: Cannot write in ")
+    assert statuses() == ["FINISHED"] * 4
+
+
+def test_an_experiment_that_a_server_made_needs_that_server(store):
+    store.create_experiment("served", "mlflow-artifacts:/7")
+    with pytest.raises(InputError, match="made by an MLflow server"):
+        Recorder(None, "served").finished(["a"])

@@ -1,0 +1,137 @@
+"""One training command: choosing the runs that are still to do, and computing and recording each."""
+
+import os
+import platform
+import sys
+import traceback
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.singleton import Singleton
+
+from skillexp.cli.config import METHOD_SECTIONS
+from skillexp.cli.launchers import Requeued, check_store, sharing
+from skillexp.cli.plan import COMPUTING_LIBRARIES, Plan, config_file, keywords, version
+from skillexp.cli.stages import StageCache
+from skillexp.cli.targets import bound, built_domain, input_digest
+from skillexp.errors import InputError
+from skillexp.tracking.background import BackgroundRecorders, Recorders
+from skillexp.tracking.format import run_tags
+from skillexp.tracking.record import Heading, Record, make_record, now
+from skillexp.tracking.recorder import Recorder
+
+
+@dataclass
+class Command(metaclass=Singleton):
+    """What the jobs of one command have in common. Hydra's launchers copy singletons to their processes."""
+
+    text: str
+    import_paths: list[Path]  # where a `_target_` may lie; the first is the folder of the command
+    process: tuple[str, int] = field(default_factory=lambda: (platform.node(), os.getpid()))
+    launch: str = field(default_factory=lambda: os.urandom(8).hex())
+    requested: int = field(default_factory=now)
+    checked: bool = False  # whether every job that starts is known to be unfinished
+    total: int = 0  # of the jobs that start, where that is known
+    naming_keys: list[str] = field(default_factory=list)
+    shared_stages: set[str] = field(default_factory=set)  # the keys that more than one run has
+    stage_folder: Path | None = None
+
+    def is_here(self) -> bool:
+        return self.process == (platform.node(), os.getpid())
+
+    def finished(self, plans: list[Plan], launcher: Any) -> dict[Plan, dict[str, float]]:
+        """The metrics of the plans to skip. This opens every store, so a useless one is found in time."""
+        answers = {}
+        for place in dict.fromkeys(plan.place for plan in plans):
+            check_store(launcher, place)
+            asked = {plan.identity for plan in plans if plan.place == place and not plan.force}
+            answers[place] = recorders().call(place, Recorder.finished, asked, self.requested)
+        _load_engine()
+        found = {plan: answers[plan.place].result().get(plan.identity) for plan in plans if not plan.force}
+        uses = Counter(plan.stages for plan in plans if not found.get(plan))
+        self.shared_stages = {key for key in uses if uses[key] > 1}
+        self.naming_keys = naming_keys(plans)
+        return {plan: metrics for plan, metrics in found.items() if metrics}
+
+    def run(self, plan: Plan, threads: int | None) -> dict[str, float]:
+        """Compute and record one run, and return its metrics. A run that fails raises an `InputError`."""
+        hydra, tell = HydraConfig.get(), partial(recorders().call, plan.place)
+        names = ("skillexp", *COMPUTING_LIBRARIES, "mlflow", "hydra-core")
+        versions = " ".join([f"python=={platform.python_version()}", *(f"{n}=={version(n)}" for n in names)])
+        facts = {"identity": plan.identity, "code": plan.code, "domain": plan.checksum, "versions": versions}
+        facts |= {"command": self.text, "launch": self.launch, "requested": str(self.requested)}
+        facts["preset"] = hydra.runtime.choices.get("experiment@_global_") or ""
+        tags = run_tags(facts, plan.own_code, plan.params, plan.defaults)
+        heading = Heading(run_name(plan, self.naming_keys), plan.params, tags, now())
+        progress = f"[{hydra.job.num + 1}/{self.total}] " if self.total > 1 else None
+        try:
+            tell(Recorder.start, heading)
+            record = self._compute(plan, heading, threads or sharing(hydra.launcher)[1])
+        except (KeyboardInterrupt, Requeued) as stop:
+            tell(
+                Recorder.abandon,
+                "KILLED",
+                "It was requeued." if isinstance(stop, Requeued) else "It was stopped.",
+            )
+            if stop.args and "submitit_folder" in hydra.launcher and not isinstance(stop, Requeued):
+                raise InputError("Its job was cancelled.") from None  # submitit waits for an answer.
+            raise
+        except (Exception, SystemExit) as error:
+            reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            if not isinstance(error, InputError):
+                traceback.print_exc()
+            tell(Recorder.abandon, "FAILED", reason)
+            raise InputError(reason) from error
+        recorders().store(plan.place, record, progress)
+        return record.metrics
+
+    def _compute(self, plan: Plan, heading: Heading, threads: int | None) -> Record:
+        from skillexp.experiment.run import run
+
+        config, shared = plan.config, self.stage_folder if plan.stages in self.shared_stages else None
+        domain, seconds = built_domain(config["domain"])
+        method = partial(bound(config["method"]), **keywords(config, METHOD_SECTIONS))
+        settings = keywords(config) | {key: config[key] for key in ("task", "trials", "seed")}
+        result = run(
+            domain, method, **settings, threads=threads, cache=shared and StageCache(shared, plan.stages)
+        )
+        for option in (config["domain"], config["method"], config["agent"]):
+            if "_sha256_" in option and option["_sha256_"] != input_digest(option):
+                raise InputError(f"{option['path']} changed during the run. Repeat the command.")
+        return make_record(heading, result, config_file(plan), seconds)
+
+
+@cache
+def recorders() -> Any:
+    """This process's way to the stores. The first call starts to load MLflow, so make it early."""
+    command = Command.instance()
+    return (BackgroundRecorders if command.is_here() else Recorders)(command.import_paths[0])
+
+
+def run_name(plan: Plan, keys: list[str]) -> str:
+    shown = [f"{key}={plan.params[key]}" for key in keys if plan.params.get(key, "none") != "none"]
+    return " ".join([plan.params["domain"], plan.params["method"], *shown])
+
+
+def naming_keys(plans: list[Plan]) -> list[str]:
+    """The params that some run has away from its default, with those that vary among the runs first."""
+    unusual = (key for plan in plans for key, value in plan.params.items() if value != plan.defaults.get(key))
+    keys = [key for key in dict.fromkeys(unusual) if key not in ("domain", "method") and "sha256" not in key]
+    return sorted(keys, key=lambda key: len({plan.params[key] for plan in plans if key in plan.params}) < 2)
+
+
+@cache
+def _load_engine() -> None:
+    """Done while MLflow loads. The first call of any kernel loads half of numba."""
+    import numpy as np
+
+    import skillexp.experiment.run  # noqa: F401
+    from skillexp.compiled import uniform
+
+    uniform(np.zeros(1, np.uint64))
+    if hasattr(uniform, "stats") and uniform.stats.cache_misses:
+        print("Compiling the engine. Later commands start much sooner.", file=sys.stderr)

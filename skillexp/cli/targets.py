@@ -1,0 +1,146 @@
+"""Options with a `_target_`: loading a domain, a method or a user's agent, and checking its arguments."""
+
+import hashlib
+import inspect
+import os
+import time
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from cachetools import LRUCache, cached
+from hydra import compose
+from hydra.errors import InstantiationException, MissingConfigException
+from hydra.utils import instantiate, to_absolute_path
+from omegaconf import OmegaConf
+
+from skillexp.cli.config import METHOD_SECTIONS, Config, built_in_options
+from skillexp.cli.errors import unknown_setting
+from skillexp.cli.job import typed
+from skillexp.errors import InputError
+
+TASK_KEYS = ("start", "goal")  # Every domain has these, whether or not its function does.
+
+
+def is_built_in(target: object) -> bool:
+    return str(target).startswith("skillexp.")
+
+
+def escaped(value: Any) -> Any:
+    """The value with its text protected from being read as an interpolation a second time."""
+    if isinstance(value, dict):
+        return {key: escaped(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(escaped, value))
+    return value.replace("${", r"\${") if isinstance(value, str) else value
+
+
+def bound(option: Config) -> partial:
+    """The target with its arguments. Nested targets are instantiated anew, so that runs share no object."""
+    config = {key: value for key, value in option.items() if key not in ("_name_", "_sha256_", "path")}
+    try:
+        function = instantiate({"_convert_": "all"} | escaped(config), _partial_=True)
+    except InstantiationException as error:
+        where = "\nIts module must be installed, in the current folder, or in or beside --config-dir."
+        reason = f"{error.__cause__}{where}" if isinstance(error.__cause__, ImportError) else error
+        raise InputError(f"Cannot load {option['_target_']}, for {option['_name_']}: {reason}") from error
+    return partial(function, path=_input_path(option["path"])) if "path" in option else function
+
+
+def _input_path(path: Any) -> Any:
+    """A relative path starts where the command was given, even if Hydra has changed the folder."""
+    absolute = to_absolute_path(os.path.expanduser(str(path)))
+    return absolute if os.path.exists(absolute) or str(path).startswith("~") else path
+
+
+def input_digest(option: Config) -> str | None:
+    """The SHA-256 of the file that `path` names. A user's `path` may also be a folder, or a file to write."""
+    with suppress(KeyError, OSError), open(str(_input_path(option["path"])), "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
+
+
+def checked(group: str, job: Config) -> tuple[Config, Config]:
+    """The job's option with typed arguments and its file hashed, and the defaults of its arguments."""
+    option, sections = (
+        job[group],
+        tuple(name for name in METHOD_SECTIONS if group == "method" and name in job),
+    )
+    defaults, texts = _inspect(group, option, sections)
+    types = {key: (type(value) if isinstance(value, float) else None,) for key, value in defaults.items()}
+    option, defaults = (
+        {
+            key: typed(value, (str,) if key in texts else types.get(key, (None,)))
+            for key, value in each.items()
+        }
+        for each in (option, defaults | option_file(group, option["_name_"]))
+    )
+    option = {key: value for key, value in option.items() if not (key in texts[1:] and value is None)}
+    sha256 = input_digest(option)
+    if sha256 is None and "path" in option and is_built_in(option["_target_"]):
+        raise InputError(f"Cannot read {group}.path={option['path']}. Give the path of a file.")
+    if sha256 and option.setdefault("_sha256_", sha256) != sha256:
+        raise InputError(
+            f"{option['path']} is not the file that this run used. "
+            f"Put that one back, or add '~{group}._sha256_' to use this one."
+        )
+    return option, defaults
+
+
+@cached({}, key=lambda *arguments: repr(arguments))
+def _inspect(group: str, option: Config, sections: tuple[str, ...]) -> tuple[Config, tuple[str, ...]]:
+    """Check that the arguments fit the target. Returns its defaults, and the keys whose values are names."""
+    function, label = bound(option), f"{group}={option['_name_']}"
+    outside = _pop_task(function) if group == "domain" else {}
+    signature, leading = inspect.signature(function.func), ["graph", "rng"] if group == "method" else []
+    if unknown := [f"{group}.{key}" for key in function.keywords if not _takes(function, key)]:
+        raise unknown_setting(
+            unknown[0], [f"{group}.{name}" for name in signature.parameters], f" of {label}"
+        )
+    bind = signature.bind_partial if group == "agent" else signature.bind  # The engine gives an agent more.
+    try:
+        bind(*function.args, *leading, **function.keywords, **dict.fromkeys(sections))
+    except TypeError as error:
+        call = f"{option['_target_']}({', '.join([*leading, '**settings'])})"
+        raise InputError(f"{label} calls {call}, which fails: {error}.") from None
+    defaults = {p.name: p.default for p in signature.parameters.values() if p.default is not p.empty}
+    return defaults | dict.fromkeys(outside), (
+        "path",
+        *(TASK_KEYS if is_built_in(option["_target_"]) else outside),
+    )
+
+
+def _takes(function: partial, key: str) -> bool:
+    return any(
+        p.name == key or p.kind is p.VAR_KEYWORD for p in inspect.signature(function.func).parameters.values()
+    )
+
+
+def _pop_task(function: partial) -> Config:
+    """Remove the start and the goal from a domain's function that does not take them."""
+    return {key: function.keywords.pop(key, None) for key in TASK_KEYS if not _takes(function, key)}
+
+
+@cache
+def option_file(group: str, name: str | None) -> Config:
+    """The values in the file of a user's option. A built-in option has its code's defaults."""
+    if name and name not in built_in_options(group):
+        with suppress(MissingConfigException):  # A run's config.yaml spells the option out.
+            return OmegaConf.to_container(compose(f"{group}/{name}")).get(group, {})  # type: ignore[union-attr]
+    return {}
+
+
+@cached(LRUCache(1), key=repr)  # Jobs come grouped by domain.
+def built_domain(option: Config) -> tuple[Any, float]:
+    """The domain, and the seconds that it took."""
+    from skillexp.domains import with_task
+    from skillexp.mdp.domain import Domain
+
+    function, began = bound(option), time.perf_counter()
+    task = _pop_task(function)
+    if not isinstance(domain := function(), Domain):
+        raise InputError(
+            f"{option['_target_']} must return a Domain, as skillexp.domains.from_successors does, "
+            f"not {type(domain).__name__}."
+        )
+    return with_task(domain, *map(task.get, TASK_KEYS)), time.perf_counter() - began
