@@ -95,6 +95,16 @@ def test_a_domains_default_that_has_changed_makes_two_variants():
     assert frames_of(runs)["summary"]["agent.gamma"].tolist() == [0.9, 0.99]
 
 
+def test_a_sweep_of_a_users_agent_leaves_the_built_in_ones_name_and_axis_alone():
+    runs = [
+        made_run([a], {"agent.alpha": a}, agent="mine", defaults={"agent.alpha": 0.1}) for a in (0.1, 0.2)
+    ]
+    frames = frames_of([*runs, made_run([0.5], {"agent.alpha": 0.4})])
+    assert frames["summary"]["variant"][0] == "louvain"
+    ((_, owner, (series,)),) = ablations(frames.configurations)
+    assert (owner, len(series.points)) == ("mine", 2)
+
+
 def test_a_users_agent_is_named_and_compared_like_the_built_in_one():
     own = {"agent": "my_agent", "variant_code": {"agent": "a"}, "defaults": {"agent.alpha": 0.1}}
     runs = [made_run([0.4], {"agent.alpha": 0.4}, method=method) for method in ("primitive", "louvain")]

@@ -48,20 +48,28 @@ def variant_names(variants: Sequence[Variant]) -> list[str]:
     keys = [key for key in keys if not key.endswith(".sha256")]  # the path usually tells files apart
     names: dict[Frozen, str] = {}
     for method, own in grouped(distinct, lambda variant: variant.chosen["method"]).items():
-        tried = set(varying([v.settings for v in own])) & {key for v in own for key in v.chosen}
-        if len([key for key in keys if key in tried or group_of(key) != "method"]) > _FEW_SETTINGS:
-            tried = set()
-        short = []
-        for settings, chosen in own:
-            numbers = {key for key in tried if is_number(settings.get(key))}
-            if any(settings.get(key) is _BY_DOMAIN for key in tried):  # Naming only some would mislead.
-                numbers = set()
-            short.append(name(method, settings, [key for key in keys if key in chosen or key in numbers]))
+        by_agent = grouped(own, lambda variant: variant.settings.get("agent"))
+        tried = {agent: _tried(same, keys) for agent, same in by_agent.items()}
+        short = [_short_name(variant, keys, tried[variant.settings.get("agent")]) for variant in own]
         if len(set(short)) < len(own):
             differing = varying([v.chosen for v in own], absence_counts=True)
             short = [name(method, v.chosen, sorted({*keys, *differing})) for v in own]
         names |= {frozen(variant.chosen): text for variant, text in zip(own, short, strict=True)}
     return [names[frozen(variant.chosen)] for variant in variants]
+
+
+def _tried(variants: Sequence[Variant], keys: Sequence[str]) -> set[str]:
+    """The settings that one method and agent were run with several values of; none if many `keys` vary."""
+    tried = set(varying([v.settings for v in variants])) & {key for v in variants for key in v.chosen}
+    return tried if sum(key in tried or group_of(key) != "method" for key in keys) <= _FEW_SETTINGS else set()
+
+
+def _short_name(variant: Variant, keys: Sequence[str], tried: set[str]) -> str:
+    settings, chosen = variant
+    numbers = {key for key in tried if is_number(settings.get(key))}
+    if any(settings.get(key) is _BY_DOMAIN for key in tried):  # Naming only some defaults would mislead.
+        numbers = set()
+    return name(chosen["method"], settings, [key for key in keys if key in chosen or key in numbers])
 
 
 def _merged(same: Sequence[Variant]) -> Variant:
