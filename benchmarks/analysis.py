@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from skillexp.tracking.format import default_tags
+from skillexp.tracking.format import run_tags
 from skillexp.tracking.read import StoredRun, read_runs
 from skillexp.tracking.record import Heading, Record, now
 from skillexp.tracking.store import open_experiment, open_store, sqlite_uri
@@ -56,12 +56,8 @@ def _store_copies(originals: list[StoredRun], indices: range, uri: str) -> None:
         point, run = index // len(originals), originals[index % len(originals)]
         grid = {"agent.alpha": (point % ALPHAS + 1) / ALPHAS, "agent.epsilon": point // ALPHAS / 100}
         params = dict(run.params) | {key: str(value) for key, value in grid.items()}
-        heading = Heading(
-            f"copy {index}",
-            params,
-            {"skillexp.command": run.command} | default_tags(params, run.defaults),
-            now(),
-        )
+        tags = run_tags({"command": run.command}, {}, params, run.defaults)
+        heading = Heading(f"copy {index}", params, tags, now())
         files = {name: run.artifact(name) or b"" for name in ("curves.npz", "hierarchy.png")}
         finish_run(
             client, start_run(client, experiment, heading), Record(heading, dict(run.metrics), {}, files)

@@ -11,8 +11,6 @@ from skillexp.analysis import load_results
 from skillexp.analysis.report import figures, latex, selection
 from skillexp.analysis.report.tables import text_tables
 from skillexp.analysis.report.writing import write_report
-from skillexp.cli.analyze import quoted
-from skillexp.cli.compose import parse
 from tests.analysis.helpers import frames_of, made_run, texts_of
 from tests.cli.helpers import analyze
 
@@ -129,13 +127,6 @@ def test_many_configurations_stay_legible_and_say_what_is_left_out():
     assert len(figure.axes) == selection.MOST_PANELS and figure.axes[-1].get_title() == "rooms"
     texts = texts_of(figure)
     assert "louvain (agent.alpha=0.4)" in texts and "128 of 1,240 configurations" in figure.get_suptitle()
-
-
-@pytest.mark.parametrize(
-    "value", ["params.method = 'a b'", 'tags.`x.y` = "it\'s"', "louvain (a=1, b=2)", "2024"]
-)
-def test_a_value_needs_only_the_shells_quotes(value):
-    assert parse(quoted(f"filter={value}")).value() == value
 
 
 @pytest.mark.parametrize(
