@@ -9,7 +9,7 @@ from time import perf_counter
 from benchmarks.reference import reference_agent
 from skillexp import domains
 from skillexp.experiment.run import run
-from skillexp.settings import Agent, Evaluation, Training
+from skillexp.settings import Evaluation, Training
 
 DOMAINS = ["empty_room", "two_rooms", "four_rooms", "hanoi", "nine_rooms", "taxi"]
 METHODS = ["primitive", "louvain", "graphwave"]
@@ -25,8 +25,8 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
     """Its time to train and evaluate so many trials, from a sample. The skills are given to it."""
     built, seconds = getattr(domains, domain)(), 0.0
     for seed in range(sampled):
-        table = run(built, method, trials=1, seed=seed, training=Training(epochs=1)).first.skills
-        agent, _ = reference_agent(built, table, Agent(alpha=0.4, gamma=1))
+        result = run(built, method, trials=1, seed=seed, training=Training(epochs=1))
+        agent, _ = reference_agent(built, result.first.skills, result.agent)
         epochs, steps, _, evaluation_steps = built.schedule
         # It would evaluate for the length of an epoch.
         agent.test_policy = partial(_with_length, agent.test_policy, evaluation_steps)

@@ -45,6 +45,7 @@ def one_of(*names: str) -> Rule:
 
 POSITIVE = number("a number above 0", lambda v: v > 0)
 FRACTION = number("a number from 0 to 1", lambda v: 0 <= v <= 1)
+FINITE = number("a finite number", lambda v: True)
 STEP_SIZE = number("a number above 0, at most 1", lambda v: 0 < v <= 1)
 NOT_NEGATIVE = number("a number of at least 0", lambda v: v >= 0)
 FLAG = Rule("true or false", lambda value: isinstance(value, bool))
@@ -150,18 +151,20 @@ class Agent(Section):
     prefix = "agent."
     alpha: float | None = setting(None, STEP_SIZE.or_none(), "step size (default: by domain)")
     gamma: float | None = setting(None, FRACTION.or_none(), "discount (default: by domain)")
-    epsilon: float = setting(0.1, FRACTION, "chance of a random choice at the top level")
-    initial_value: float = setting(
-        0.0, number("a finite number", lambda v: True), "every Q-value at the start"
+    epsilon: float | None = setting(
+        None, FRACTION.or_none(), "chance of a random choice at the top level (default: by domain)"
+    )
+    initial_value: float | None = setting(
+        None, FINITE.or_none(), "every Q-value at the start (default: by domain)"
     )
     n_step: bool = setting(False, FLAG, "update every state that a skill passed through")
     alpha_decay: float | None = setting(
         None,
         NOT_NEGATIVE.or_none(),
-        "a value's step size is α / (1 + this × its updates) (default: by domain)",
+        "a value's step size is α / max(1, this × its updates) (default: by domain)",
     )
     epsilon_decay: float = setting(
-        0.0, NOT_NEGATIVE, "a state's ε is ε / (1 + this × the choices made there)"
+        0.0, NOT_NEGATIVE, "a state's ε is ε / max(1, this × the choices made there)"
     )
 
 

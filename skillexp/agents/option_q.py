@@ -35,7 +35,7 @@ class OptionQ(NamedTuple):
         if status.depth == 0:
             epsilon = self.rates.epsilon
             if len(self.choices):
-                epsilon /= 1 + self.rates.epsilon_decay * self.choices[state]
+                epsilon /= max(1.0, self.rates.epsilon_decay * self.choices[state])
                 self.choices[state] += 1
             entry = status.chosen = epsilon_greedy(table, self.q, state, epsilon, self.stream)
             self.uses[index(table.level[index(table.skill[entry])])] += 1

@@ -37,7 +37,7 @@ def _move_toward(q: QTable, state: int, entry: int, target: float, rates: Rates)
     """Return whether the state must now be ranked afresh."""
     alpha, old = rates.alpha, q.values[entry]
     if len(q.updates):
-        alpha /= 1 + rates.alpha_decay * q.updates[entry]
+        alpha /= max(1.0, rates.alpha_decay * q.updates[entry])
         q.updates[entry] += 1
     return set_value(q, state, entry, old + alpha * (target - old))
 

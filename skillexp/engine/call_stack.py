@@ -71,10 +71,13 @@ def descend(
 
 @hot
 def goes_on(table: SkillTable, stack: CallStack, depth: int, state: int, time: int) -> bool:
-    """Move the innermost skill on to `state`, where what it called has ended. False if it ends there too."""
-    frame = stack.frames[index(depth - 1)]
-    if len(table.time_limit) and time - frame.began >= table.time_limit[table.skill[frame.entry]]:
+    """Move the innermost skill on to `state`, where what it called has ended. False if it ends there too.
+
+    Once the top-level choice has used up its time limit, every running skill ends.
+    """
+    if len(table.time_limit) and time >= table.time_limit[table.skill[stack.frames[0].entry]]:
         return False
+    frame = stack.frames[index(depth - 1)]
     frame.now = now = next_entry(table, stack, index(frame.now), state)
     return now >= 0
 

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.traits import task_traits
+from skillexp.mdp.traits import Traits, task_traits
 from skillexp.settings import OPTIONS, Agent, Evaluation, Section, Skills, Training, Trials
 
 S = TypeVar("S", bound=Section)
 
-ALPHA = 0.4
-ALPHA_DECAY = 0.02
+EPISODES_IN_AN_EPOCH = 10  # at least, where a trap can swallow nearly all the steps of one
 
 
 class Resolved(NamedTuple):
@@ -44,18 +43,31 @@ def resolve(
     own, traits = domain.schedule, task_traits(domain, drawn=task != "default")
     horizon = own.evaluation_steps
     time_limit = domain.time_limit or (horizon if traits.has_trap else 0)
-    training = _filled(training, epochs=own.epochs, epoch_steps=own.epoch_steps, time_limit=time_limit)
+    epoch_steps = max(own.epoch_steps, EPISODES_IN_AN_EPOCH * time_limit * traits.has_trap)
+    training = _filled(training, epochs=own.epochs, epoch_steps=epoch_steps, time_limit=time_limit)
     evaluation = _filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps)
     if evaluation.every > (training.epochs or 0):
         raise InputError(
             f"evaluation.every={evaluation.every} would never evaluate. Lower it to {training.epochs}."
         )
     if isinstance(agent, Section):
-        gamma = round(1 - 1 / max(horizon, 100), 8) if traits.has_chance or traits.has_free_steps else 1.0
-        agent = _filled(
-            agent, alpha=ALPHA, gamma=gamma, alpha_decay=ALPHA_DECAY if traits.has_chance else 0.0
-        )
+        agent = _filled(agent, **_agent_defaults(traits, horizon))
     return Resolved(agent, model, change, training, evaluation)
+
+
+def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:
+    """The paper's settings, changed only where they cannot work. docs/agents.md gives the evidence."""
+    defaults = {"alpha": 0.4, "alpha_decay": 0.0, "gamma": 1.0, "epsilon": 0.1, "initial_value": 0.0}
+    if traits.has_chance:
+        # Values must average over outcomes, and a quicker route must stand out from that noise.
+        defaults |= {"alpha_decay": 0.02, "epsilon": 0.2, "gamma": round(1 - 4 / max(horizon, 100), 8)}
+    if traits.has_free_steps:
+        # Without a discount, circling is worth as much as arriving. A mild one keeps slow, safe routes best.
+        defaults["gamma"] = round(1 - 1 / max(horizon, 100), 8)
+    if traits.has_free_steps or traits.has_cheap_failure:
+        # Elsewhere, step costs make what has been tried look worse than what has not. Here optimism must.
+        defaults["initial_value"] = round(0.1 * max(traits.highest_reward, 0), 12)
+    return defaults
 
 
 def _filled(section: S, **defaults: object) -> S:

@@ -1,5 +1,6 @@
 """The traits of a domain and its tasks that decide the agent's defaults."""
 
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -7,14 +8,16 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.dynamics import edge_matrix
-from skillexp.mdp.task import arrivals
+from skillexp.mdp.dynamics import Dynamics, edge_matrix
+from skillexp.mdp.task import GOAL_REWARD, MDP, arrivals, make_mdp
 
 
 class Traits(NamedTuple):
     has_chance: bool  # some move has several outcomes
     has_free_steps: bool  # some step costs nothing, or pays, without ending the episode
+    has_cheap_failure: bool  # the episode can end short of the goal, at no more cost than a step
     has_trap: bool  # the episode can go on in a state from which the goal is out of reach
+    highest_reward: float
 
 
 _known: WeakKeyDictionary[Domain, dict[bool, Traits]] = WeakKeyDictionary()
@@ -24,10 +27,20 @@ def task_traits(domain: Domain, drawn: bool) -> Traits:
     """Those of the domain's own task or, if `drawn`, of any task that may be drawn on it."""
     known = _known.setdefault(domain, {})
     if drawn not in known:
-        dynamics, reward = domain.dynamics, None if drawn else domain.task.reward
-        free = domain.task.step_cost <= 0 if reward is None else bool((reward[~dynamics.ends] >= 0).any())
+        dynamics, task = domain.dynamics, domain.task
         own_goals = not drawn or len(delivery_goals(domain)) > 0
-        known[drawn] = Traits(not dynamics.deterministic, free, _has_trap(domain, own_goals))
+        if drawn:  # Its rewards are the usual ones, and its goal may be any state.
+            goals = np.unique(dynamics.next_state[arrivals(dynamics, task) & own_goals])
+            task = replace(task, goals=goals, reward=None)
+        mdp = make_mdp(dynamics, task)
+        cheapest_step = mdp.reward.max(where=~mdp.ends, initial=-np.inf)
+        known[drawn] = Traits(
+            not dynamics.deterministic,
+            bool(cheapest_step >= 0),
+            bool((mdp.reward[mdp.ends & ~mdp.arrives] >= cheapest_step).any()),
+            _has_trap(dynamics, mdp),
+            GOAL_REWARD if drawn else float(mdp.reward.max()),
+        )
     return known[drawn]
 
 
@@ -46,16 +59,14 @@ def delivery_goals(domain: Domain) -> np.ndarray:
     return goals[:0]
 
 
-def _has_trap(domain: Domain, own_goals: bool) -> bool:
+def _has_trap(dynamics: Dynamics, mdp: MDP) -> bool:
     """If the goal could be anywhere, or there is none, any step that cannot be undone leads into a trap."""
-    dynamics, state = domain.dynamics, domain.dynamics.outcome_state()
-    arrives = arrivals(dynamics, domain.task) & own_goals
-    going_on = ~(dynamics.ends | arrives)
+    state, arrives, going_on = dynamics.outcome_state(), mdp.arrives, ~mdp.ends
     tail, head = state[going_on], dynamics.next_state[going_on]
     steps = edge_matrix(tail, head, dynamics.states)
     if not arrives.any():
         part = connected_components(steps, connection="strong")[1]
         return bool((part[tail] != part[head]).any())
-    reached = np.isfinite(dijkstra(steps, indices=domain.task.starts, unweighted=True, min_only=True))
+    reached = np.isfinite(dijkstra(steps, indices=mdp.starts, unweighted=True, min_only=True))
     hopeless = np.isinf(dijkstra(steps.T, indices=np.unique(state[arrives]), unweighted=True, min_only=True))
     return bool((reached & hopeless).any())

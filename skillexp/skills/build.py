@@ -16,7 +16,7 @@ from skillexp.skills import macro_q
 from skillexp.skills.chains import Chains, skills_as_choices
 from skillexp.skills.memory import BYTES_PER_ENTRY, copies_that_fit
 from skillexp.skills.model import Choices, Links, Policies, moves_as_choices
-from skillexp.skills.problem import crossing_problem, enters_target, optimal_candidates
+from skillexp.skills.problem import crossing_problem, enters_target, optimality_gaps
 from skillexp.skills.rewarded import plan_rewards
 from skillexp.skills.routes import SkillTargets, crossings, shortest_routes, subgoal_aims
 from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
@@ -65,7 +65,7 @@ def tables_that_fit(domain: Domain, found: Discovery, settings: Skills) -> int:
     if isinstance(found, Hierarchy):
         moves, largest = moves_as_choices(domain.dynamics), 0
         for level in kept_levels(found, settings):
-            aims = crossings(found.labels[level - 1], moves)
+            aims = crossings(found.labels[level - 1], np.diff(domain.dynamics.first_move) > 0, moves)
             load = np.bincount(aims.source, weights=aims.reach, minlength=1)
             entries += int(load.sum())
             if load.max() > largest:
@@ -91,6 +91,7 @@ class _Builder:
     def __init__(self, domain: Domain, settings: Skills, rng: np.random.Generator) -> None:
         self.domain, self.settings, self.rng = domain, settings, rng
         self.moves = moves_as_choices(domain.dynamics)
+        self.acting = np.diff(domain.dynamics.first_move) > 0
         self.layers: list[Layer] = []
         self.facts: list[LevelFacts] = []
 
@@ -98,7 +99,7 @@ class _Builder:
         levels, below = kept_levels(hierarchy, self.settings), self.moves
         with progress_bar("skills", len(levels), "levels") as bar:
             for level in levels:
-                aims = crossings(hierarchy.labels[level - 1], below)
+                aims = crossings(hierarchy.labels[level - 1], self.acting, below)
                 called = self.settings.structure == "hierarchical" and level < levels[-1]
                 if len(aims.target) == 0:
                     break
@@ -110,13 +111,15 @@ class _Builder:
         levels = np.broadcast_to(1 if subgoals.level is None else subgoals.level, states.shape)
         top = int(levels.max(initial=0))
         for level in range(1, top + 1):
-            aims = subgoal_aims(states[levels == level], reach[levels == level], self.domain.states)
+            aims = subgoal_aims(states[levels == level], reach[levels == level], self.acting)
             below = self._add_routes(level, aims, below, level < top, subgoals.starts) or self.moves
 
     def add_rewards(self, rewards: Rewards) -> None:
         policies = plan_rewards(rewards, self.moves, self.domain.state_names, self.rng)
         none = np.full(len(rewards.functions), -1)
-        layer = Layer(1, none, none, policies, True, EXPLORING if rewards.exploration_only else VALUED)
+        layer = Layer(
+            1, none, none, none[:0], policies, True, EXPLORING if rewards.exploration_only else VALUED
+        )
         self._add(
             layer, self.moves, lambda links, _: (links.next_pair < 0) & ~self.moves.ends[links.outcome], False
         )
@@ -130,24 +133,28 @@ class _Builder:
         starts: Sequence[ArrayLike] | None = None,
     ) -> Choices | None:
         """Add a level of skills that go somewhere. If the next level calls them, return their model."""
-        policies, steps, unconverged = self._solve(aims, below)
+        routes = shortest_routes(aims, below, self.rng)
+        policies, steps, unconverged = self._solve(aims, below, routes.policies)
         role: np.ndarray | int = VALUED
         if starts is not None and len(policies.state):
             own = np.split(policies.state, policies.first_pair[1:-1])
             can_start = [np.isin(states, allowed) for states, allowed in zip(own, starts, strict=True)]
             role = np.where(np.concatenate(can_start), VALUED, PASSING)
-        layer = Layer(level, aims.source, aims.target, policies, below is self.moves, role)
+        # Under chance, a skill may wait very long for a safe way on. It must not hold up the agent.
+        time_limit = np.ceil(routes.longest[: 0 if self.domain.dynamics.deterministic else None]).clip(
+            max=2**30
+        )
+        layer = Layer(level, aims.source, aims.target, time_limit, policies, below is self.moves, role)
         return self._add(layer, below, partial(enters_target, aims, below), called, steps, unconverged)
 
-    def _solve(self, aims: SkillTargets, below: Choices) -> tuple[Policies, float, int]:
-        policies = shortest_routes(aims, below, self.rng)
+    def _solve(self, aims: SkillTargets, below: Choices, policies: Policies) -> tuple[Policies, float, int]:
         if len(policies.state) == 0 or (self.settings.name == "planned" and below.certain):
             return policies, 0.0, 0
         problem = crossing_problem(aims, below, policies)
-        optimal = optimal_candidates(problem, policies)
+        gaps = optimality_gaps(problem, policies)
         if self.settings.name == "planned":
-            return policies._replace(choice=problem.choice[problem.draw(optimal, self.rng)]), 0.0, 0
-        learned = macro_q.learn(problem, policies, optimal, self.settings.budget, self.rng)
+            return policies._replace(choice=problem.choice[problem.draw(gaps == 0, self.rng)]), 0.0, 0
+        learned = macro_q.learn(problem, policies, gaps, self.settings.budget, self.rng)
         # A skill that has not converged is dropped where it would miss its target, so it cannot loop.
         chains = Chains(below, learned.policies, self.domain.states)
         arrives = chains.can_take(enters_target(aims, below, chains.links))

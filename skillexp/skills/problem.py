@@ -57,9 +57,13 @@ def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem
 def enters_target(
     aims: SkillTargets, below: Choices, links: Links, skills: slice = slice(None)
 ) -> np.ndarray:
-    """Whether each link does. The links are those of `skills`."""
+    """Whether each link of these skills reaches its skill's target.
+
+    Ending the episode there, as by falling into a hole, counts only if the target holds nothing but endings.
+    """
     target = np.repeat(aims.target[skills], np.diff(links.first_of_skill))
-    return aims.cluster[below.next_state[links.outcome]] == target
+    inside = aims.cluster[below.next_state[links.outcome]] == target
+    return inside & (aims.only_endings[target] | ~below.ends[links.outcome])
 
 
 def crossing_problem(aims: SkillTargets, below: Choices, policies: Policies) -> Problem:
@@ -75,8 +79,8 @@ def crossing_problem(aims: SkillTargets, below: Choices, policies: Policies) -> 
     )
 
 
-def optimal_candidates(problem: Problem, policies: Policies) -> np.ndarray:
-    """Whether each candidate is optimal, by policy iteration from `policies`, which must be sure to end.
+def optimality_gaps(problem: Problem, policies: Policies) -> np.ndarray:
+    """V*(s) − Q*(s, c) for each candidate c, by policy iteration from `policies`, which must be sure to end.
 
     Value iteration has no bound on its sweeps when progress is unlikely; this takes a few solves.
     """
@@ -92,5 +96,5 @@ def optimal_candidates(problem: Problem, policies: Policies) -> np.ndarray:
         better = np.flatnonzero((values == best) & (values > values[chosen][pair] + TIE / 10))
         # Each round raises the total, unless rounding is all that is left.
         if len(better) == 0 or not pair_values.sum() > total:
-            return values >= best - TIE
+            return np.where(values >= best - TIE, 0, best - values)
         chosen[pair[better]], total = better, pair_values.sum()

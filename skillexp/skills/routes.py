@@ -17,6 +17,8 @@ class SkillTargets(NamedTuple):
     """What each skill of a level is for. For subgoals, every state is a cluster of its own."""
 
     cluster: np.ndarray  # int32 [states]
+    # bool [clusters]: whether all its states are endings. Only then may a skill end the episode to get there.
+    only_endings: np.ndarray
     source: np.ndarray  # int32 [skills]: the cluster that it stays in, or ANYWHERE
     target: np.ndarray  # int32 [skills]
     reach: np.ndarray  # int32 [skills]: the most states that it covers
@@ -24,8 +26,11 @@ class SkillTargets(NamedTuple):
     gate: np.ndarray  # int32: the states of the target that it can enter
 
 
-def crossings(cluster: np.ndarray, below: Choices) -> SkillTargets:
-    """One aim for each ordered pair of clusters that some choice can cross between."""
+def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillTargets:
+    """One aim for each ordered pair of clusters that some choice can cross between.
+
+    `acting` says of each state whether it has actions.
+    """
     state = below.state if below.certain else below.state[owners(below.first_outcome)]
     found = [np.empty(0, np.int64)]
     for first in range(0, len(state), BATCH):
@@ -39,14 +44,28 @@ def crossings(cluster: np.ndarray, below: Choices) -> SkillTargets:
     pairs, aim, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
     source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
     reach = np.bincount(cluster).astype(np.int32)[source]
-    return SkillTargets(cluster, source, target, reach, offsets(gates), gate[np.argsort(aim, kind="stable")])
+    return SkillTargets(
+        cluster,
+        np.bincount(cluster, acting) == 0,
+        source,
+        target,
+        reach,
+        offsets(gates),
+        gate[np.argsort(aim, kind="stable")],
+    )
 
 
-def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, states: int) -> SkillTargets:
+def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, acting: np.ndarray) -> SkillTargets:
     subgoals, first_gate = subgoals.astype(np.int32), np.arange(len(subgoals) + 1, dtype=np.int32)
     source = np.full(len(subgoals), ANYWHERE, np.int32)
     return SkillTargets(
-        np.arange(states, dtype=np.int32), source, subgoals, reach.astype(np.int32), first_gate, subgoals
+        np.arange(len(acting), dtype=np.int32),
+        ~acting,
+        source,
+        subgoals,
+        reach.astype(np.int32),
+        first_gate,
+        subgoals,
     )
 
 
@@ -69,7 +88,12 @@ def _arrivals(below: Choices, states: int) -> _Arrivals:
     return _Arrivals(first, choice, below.state[choice], cost, below.ends[outcome])
 
 
-def shortest_routes(aims: SkillTargets, below: Choices, rng: np.random.Generator) -> Policies:
+class Routes(NamedTuple):
+    policies: Policies
+    longest: np.ndarray  # float64 [skills]: the steps from each skill's farthest state
+
+
+def shortest_routes(aims: SkillTargets, below: Choices, rng: np.random.Generator) -> Routes:
     """Each skill's quickest choice in every state from which its target can be reached; ties are drawn.
 
     Without chance this is the exact plan. With chance, an outcome counts as its duration over its
@@ -79,20 +103,21 @@ def shortest_routes(aims: SkillTargets, below: Choices, rng: np.random.Generator
     policies = Policies(
         np.zeros(len(aims.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
-    pairs = _search(aims, _arrivals(below, len(aims.cluster)), policies, new_stream(rng))
-    return Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs])
+    longest = np.zeros(len(aims.target))
+    pairs = _search(aims, _arrivals(below, len(aims.cluster)), Routes(policies, longest), new_stream(rng))
+    return Routes(Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs]), longest)
 
 
 _SEEN = record(distance="f8", skill="i4", choice="i4", ties="i4")
 
 
 @kernel
-def _search(aims: SkillTargets, arrivals: _Arrivals, policies: Policies, stream: np.ndarray) -> int:
+def _search(aims: SkillTargets, arrivals: _Arrivals, routes: Routes, stream: np.ndarray) -> int:
     """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill."""
     seen: Any = np.empty(len(aims.cluster), _SEEN)
     for state in range(len(seen)):
         seen[state].skill = -1
-    pairs = 0
+    policies, pairs = routes.policies, 0
     for skill in range(len(aims.target)):
         source, target, stop = aims.source[skill], aims.target[skill], pairs + aims.reach[skill]
         queue = [(0.0, gate) for gate in aims.gate[aims.first_gate[skill] : aims.first_gate[skill + 1]]]
@@ -102,7 +127,7 @@ def _search(aims: SkillTargets, arrivals: _Arrivals, policies: Policies, stream:
                 if distance > seen[state].distance:
                     continue
                 policies.state[pairs], policies.choice[pairs] = state, seen[state].choice
-                pairs += 1
+                routes.longest[skill], pairs = distance, pairs + 1
             for arrival in range(arrivals.first[state], arrivals.first[state + 1]):
                 arrival = index(arrival)
                 earlier, through = index(arrivals.earlier[arrival]), distance + arrivals.cost[arrival]
@@ -112,7 +137,7 @@ def _search(aims: SkillTargets, arrivals: _Arrivals, policies: Policies, stream:
                 inside = (
                     aims.cluster[earlier] != target if source == ANYWHERE else aims.cluster[earlier] == source
                 )
-                if not inside or (distance > 0 and arrivals.ends[arrival]):
+                if not inside or (arrivals.ends[arrival] and (distance > 0 or not aims.only_endings[target])):
                     continue
                 choice = arrivals.choice[arrival]
                 if known.skill != skill or through < known.distance:

@@ -28,7 +28,7 @@ class SkillTable(NamedTuple):
     target: np.ndarray  # int32 [skills]: the cluster or subgoal that it goes to, or −1
     time_limit: (
         np.ndarray
-    )  # int32 [skills]: the steps after which it calls nothing more; empty if none has one
+    )  # int32 [skills]: the most steps that it runs as a top-level choice; empty if there is no limit
     first_entry: np.ndarray  # int32 [states + 1]
     skill: np.ndarray  # int32 [entries]
     call: np.ndarray  # int32 [entries]: the entry that it chooses; for an action, ~action
@@ -44,6 +44,7 @@ class Layer(NamedTuple):
     level: int
     source: np.ndarray
     target: np.ndarray
+    time_limit: np.ndarray  # empty in every layer, or in none
     policies: Policies
     on_actions: bool  # otherwise its choices are pairs of the layer before it
     role: np.ndarray | int = VALUED  # of each pair
@@ -59,11 +60,12 @@ def assemble(dynamics: Dynamics, actions: int, layers: Sequence[Layer]) -> Skill
     def per_skill(for_actions: int, for_layers: list[np.ndarray]) -> np.ndarray:
         return np.concatenate([np.full(actions, for_actions), *for_layers]).astype(np.int32)
 
+    limits = [layer.time_limit for layer in layers]
     table = SkillTable(
         per_skill(0, [np.full(len(layer.target), layer.level) for layer in layers]),
         per_skill(-1, [layer.source for layer in layers]),
         per_skill(-1, [layer.target for layer in layers]),
-        np.empty(0, np.int32),
+        per_skill(1, limits) if any(map(len, limits)) else np.empty(0, np.int32),
         first_entry,
         *(np.zeros(entries, dtype) for dtype in (np.int32, np.int32, np.int8, narrow, narrow)),
     )

@@ -11,7 +11,7 @@ PROTOCOL = Protocol(40, 100, time_limit=0, every=1, evaluation_steps=100, evalua
 
 
 def as_in_the_paper(agent):
-    return _filled(agent, alpha=0.4, gamma=1.0, alpha_decay=0.0)
+    return _filled(agent, alpha=0.4, gamma=1.0, alpha_decay=0.0, epsilon=0.1, initial_value=0.0)
 
 
 def learner_for(domain, table, agent=Agent(), seed=0, **protocol):
