@@ -13,10 +13,11 @@ from skillexp.skills.problem import Problem
 
 ALPHA = 0.4
 EPSILON = 0.2
-# With chance, a value's step size is ALPHA / max(1, ALPHA_DECAY × its updates), and a skill has converged once
-# its greedy policy earns within TOLERANCE of the optimum, on average over its states.
-ALPHA_DECAY = 0.02
-TOLERANCE = 0.01
+# With chance, a value's step size is ALPHA / √max(1, ALPHA_DECAY × its updates); without the root, values pass
+# too slowly along long skills. A skill has then converged once its greedy policy earns within TOLERANCE of
+# the optimum, on average over its states.
+ALPHA_DECAY = 0.5
+TOLERANCE = 0.02
 CHOICES_PER_STATE = 10  # an episode is cut off after this many choices for each state of its skill
 
 
@@ -123,7 +124,7 @@ def _learn_skill(problem: Problem, learner: _Learner, starts: np.ndarray, budget
                 )
                 pair = problem.next_pair[link]
                 later = _best_value(problem, values, pair) if pair >= 0 else 0.0
-                alpha = ALPHA / max(1.0, learner.alpha_decay * learner.updates[chosen])
+                alpha = ALPHA / np.sqrt(max(1.0, learner.alpha_decay * learner.updates[chosen]))
                 values[chosen] += alpha * (problem.reward[link] + later - values[chosen])
                 learner.updates[chosen] += 1
                 steps += problem.duration[chosen]

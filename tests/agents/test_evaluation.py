@@ -44,6 +44,7 @@ def exact_return(domain, table, values, steps, restart):
 def test_evaluation_matches_the_greedy_policys_exact_return(seed, restart):
     domain = random_domain(seed, chance=seed % 2, rewards=seed % 3 == 0) if seed < 7 else domains.hanoi(3)
     table = with_skills(domain, seed)[1].table
+    table = table._replace(time_limit=table.time_limit[:0])
     learner = learner_for(domain, table, Agent(epsilon=0.3), seed)
     learner.advance(20 * 4 ** (seed % 4))
     protocol = {"evaluation_steps": 37, "evaluation_runs": 100, "restart": restart}

@@ -6,15 +6,10 @@ from skillexp import domains
 from skillexp.agents.q_table import rank_all
 from skillexp.discovery import Rewards, Subgoals, eigenoptions, graphwave
 from skillexp.mdp.dynamics import owners
-from skillexp.settings import Agent, Clustering, Skills
-from skillexp.skills.build import build_skills
+from skillexp.settings import Agent, Clustering
 from skillexp.skills.table import VALUED
-from tests.agents.helpers import as_in_the_paper, learner_for
+from tests.agents.helpers import as_in_the_paper, learner_for, table_of
 from tests.random_domains import corridor, domain_of, with_skills
-
-
-def table_of(domain, found):
-    return build_skills(domain, found, Skills(), np.random.default_rng(0)).table
 
 
 def three_levels(domain, counts):
@@ -25,6 +20,7 @@ def three_levels(domain, counts):
 
 def assert_same_as_simpleoptions(domain, table, agent, steps=3000):
     """Record our top-level choices and where each step led, and replay them there."""
+    table = table._replace(time_limit=table.time_limit[:0])  # Its skills have none.
     learner, tops, states = learner_for(domain, table, agent), [], []
     at = learner.agent.status[0]
     while learner.steps < steps or at["depth"]:  # It would end a running skill at its last step.
@@ -137,3 +133,50 @@ def test_a_state_may_have_more_entries_than_16_bits_count():
     learner.advance(100)
     assert learner.curves.eval_return[0] == pytest.approx(99.9)
     assert learner.agent.q.values[actions] == pytest.approx(0.999)
+
+
+def test_truncation_bootstraps_and_termination_does_not():
+    domain = domain_of([(0, 0, 1), (1, 0, 2)], goals=[2])
+    cut, whole = (
+        learner_for(domain, table_of(domain, None), Agent(alpha=1, initial_value=5), time_limit=limit)
+        for limit in (1, 2)
+    )
+    cut.advance(4)
+    whole.advance(2)
+    assert cut.agent.q.values == pytest.approx([4.999, 5])  # The second state is never left.
+    assert whole.agent.q.values == pytest.approx([4.999, 0.999])
+
+
+def test_a_decaying_step_size_makes_a_value_the_mean_of_its_rewards():
+    coin = domain_of([(0, 0, 1, 0.3, True, 1), (0, 0, 1, 0.7, True, 0)])
+    learner = learner_for(
+        coin, table_of(coin, None), Agent(alpha=1, alpha_decay=1), epochs=500, epoch_steps=1
+    )
+    learner.advance(500)
+    # The first two updates both have step size 1, so the first reward is forgotten.
+    assert learner.agent.q.values[0] == pytest.approx(learner.curves.train_return[1:].mean())
+
+
+def test_decaying_epsilon_explores_logarithmically_often():
+    bandit = domain_of([(0, 0, 1, 1, True, 1), (0, 1, 1, 1, True, -1)])
+    learner = learner_for(bandit, table_of(bandit, None), Agent(epsilon=1, epsilon_decay=0.001), epochs=1000)
+    learner.advance(100_000)
+    mistakes = (100_000 - learner.curves.train_return.sum()) / 2
+    assert mistakes == pytest.approx(500 * (1 + np.log(100)), rel=0.06)
+
+
+def test_a_skill_whose_way_is_shut_ends_at_its_time_limit():
+    domain = corridor(6)
+    table = table_of(domain, Subgoals([5], starts=[[0]]))._replace(time_limit=np.array([1, 1, 7], np.int32))
+    shut = domain_of(
+        [(s, a, min(max(s + 2 * a - 1, 0), 2 if s < 3 else 5)) for s in range(6) for a in (0, 1)],
+        [0, 3],
+        [5],
+        start_probability=[1, 1e-300],
+    )
+    learner = learner_for(shut, table, Agent(epsilon=0))
+    learner.agent.q.values[2] = 0.1
+    rank_all(table, learner.agent.q)
+    learner.advance(7)
+    assert learner.agent.status["depth"] == 0
+    assert learner.agent.q.values[2] == pytest.approx(0.1 + 0.4 * (-0.007 - 0.1))

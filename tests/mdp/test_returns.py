@@ -50,3 +50,30 @@ def test_extremes_match_plain_induction_and_bound_every_policy(seed, restart):
     )
     for pick in (rng.choice, np.mean, lambda q: q[0], lambda q: q[-1]):
         assert worst - 1e-10 <= induct(domain, 30, restart, pick) <= best + 1e-10
+
+
+def test_a_huge_penalty_costs_no_precision():
+    rows = [(0, 0, 1, 1, False, -0.01), (1, 0, 2, 1, True, 1)]
+    rows += [(state, action, 3, 1, True, -1e15) for state, action in ((0, 1), (0, 2), (1, 1))]
+    assert bounds(domain_of(rows), 100).optimal == pytest.approx(0.99, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("domain", "steps", "floor"),
+    [
+        (lambda: domains.gymnasium("CliffWalking-v1"), 100, -100),
+        (lambda: domains.gymnasium("CliffWalking-v1", {"is_slippery": True}), 100, -100),
+        (lambda: domains.gymnasium("Taxi-v4"), 200, -200),
+        (lambda: domains.gymnasium("FrozenLake-v1"), 100, 0),
+        (lambda: domains.empty_room(3, 3, slip=0.5), 100, -0.1),
+    ],
+)
+def test_the_floor_is_what_never_arriving_earns(domain, steps, floor):
+    found = bounds(domain(), steps)
+    assert (found.floor, found.cutoff) == pytest.approx((floor, floor))
+    assert found.has_goals
+
+
+def test_where_every_policy_arrives_the_floor_is_the_worst_return():
+    found = bounds(domain_of([(0, 0, 1, 1, True, 5), (0, 1, 1, 1, True, 2)]), 10)
+    assert (found.optimal, found.floor, found.has_goals) == (5, 2, True)

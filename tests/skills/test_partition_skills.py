@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from skillexp import domains
+from skillexp import Training, domains, run
 from skillexp.discovery import Hierarchy, graphwave
 from skillexp.errors import InputError
 from skillexp.settings import Skills
@@ -57,16 +57,19 @@ def test_every_skill_reaches_its_target_by_the_level_below(name, method, how):
 def test_each_level_takes_networkx_shortest_paths_over_the_level_below(seed):
     domain = random_domain(seed, 40, chance=False) if seed else domains.four_rooms()
     hierarchy, (table, _) = with_skills(domain, seed)
-    chosen = choices(table)
+    chosen, acting = choices(table), np.diff(domain.dynamics.first_move) > 0
     for skill in skills_of(table):
         labels, graph = hierarchy.labels[table.level[skill] - 1], nx.MultiDiGraph()
         for lower in np.flatnonzero(table.level == table.level[skill] - 1):
             for state in (s for s in chosen[lower] if labels[s] == table.source[skill]):
                 end, steps, over = run_skill(domain.dynamics, chosen, lower, state)
-                if labels[end] == table.target[skill] or not over:
+                if not over or (
+                    labels[end] == table.target[skill] and not acting[labels == labels[end]].any()
+                ):
                     graph.add_edge(
                         "target" if labels[end] == table.target[skill] else end, state, weight=steps
                     )
+        graph.add_node("target")
         expected = nx.single_source_dijkstra_path_length(graph, "target")
         del expected["target"]
         assert {s: run_skill(domain.dynamics, chosen, skill, s)[1] for s in chosen[skill]} == expected
@@ -143,8 +146,10 @@ def test_with_chance_skills_end_and_their_figures_match_simulation(seed, how):
     for facts in levels:
         pairs = [(k, s) for k in np.flatnonzero(table.level == facts.level) for s in chosen[k]]
         pairs *= 1 + 600 // len(pairs)
-        ends, steps, _ = np.array([run_skill(domain.dynamics, chosen, *pair, rng) for pair in pairs]).T
-        arrived = hierarchy.labels[facts.level - 1][ends] == table.target[[k for k, _ in pairs]]
+        ends, steps, over = np.array([run_skill(domain.dynamics, chosen, *pair, rng) for pair in pairs]).T
+        labels, targets = hierarchy.labels[facts.level - 1], table.target[[k for k, _ in pairs]]
+        has_floor = np.bincount(labels, np.diff(domain.dynamics.first_move))[targets] > 0
+        arrived = (labels[ends] == targets) & ~(over.astype(bool) & has_floor)
         for sample, exact in ((steps, facts.duration), (arrived, facts.success)):
             assert sample.mean() == pytest.approx(exact, abs=0.01 + 4 * sample.std() / len(pairs) ** 0.5)
 
@@ -180,3 +185,35 @@ def test_working_in_batches_changes_nothing(slip, monkeypatch):
     batched = with_skills(domain)[1]
     assert choices(batched.table) == choices(whole.table)
     np.testing.assert_allclose(batched.levels, whole.levels)
+
+
+@pytest.mark.parametrize("how", ["planned", "macro_q"])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_skill_falls_into_a_hole_to_enter_a_cluster_that_has_floor(how, seed):
+    domain = domains.gymnasium("FrozenLake-v1", {"map_name": "8x8", "is_slippery": False})
+    hierarchy, (table, levels) = with_skills(domain, seed, name=how)
+    chosen, has_floor = choices(table), np.diff(domain.dynamics.first_move) > 0
+    for skill in skills_of(table):
+        target = hierarchy.labels[table.level[skill] - 1] == table.target[skill]
+        for state in chosen[skill]:
+            end, _, over = run_skill(domain.dynamics, chosen, skill, state)
+            assert target[end]
+            assert over != has_floor[target].any()
+    assert [facts.success for facts in levels] == [1] * len(levels)
+
+
+def test_a_fall_inside_the_target_is_no_success():
+    rows = [(0, 0, 1, 0.75), (0, 0, 2, 0.25), (1, 0, 2, 1)]
+    (facts,) = on_partition(domain_of(rows, goals=[1]), [0, 1, 1]).levels
+    assert facts.success == pytest.approx(0.75)
+
+
+@pytest.mark.parametrize("method", ["louvain", "graphwave"])
+def test_macro_q_converges_under_slips(method):
+    domain = domains.four_rooms(slip=0.1)
+    learned, planned = (
+        run(domain, method, skills=Skills(how), trials=5, training=Training(1))
+        for how in ("macro_q", "planned")
+    )
+    assert not learned.unconverged_skills.any()
+    assert learned.levels[1].success == pytest.approx(planned.levels[1].success, abs=0.01)
