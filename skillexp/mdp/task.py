@@ -35,12 +35,13 @@ class MDP(NamedTuple):
     reward: np.ndarray
     starts: np.ndarray
     start_bounds: np.ndarray  # [starts + 1]: the starts' probabilities, added up from 0 to 1
-    actions_in_order: bool  # every state's actions are 0, 1, 2 and so on without gaps
+    # int32 [states × actions]: the move of each allowed action. Empty if few actions are allowed in a state.
+    move_of: np.ndarray
+    actions: int
 
 
 def make_mdp(dynamics: Dynamics, task: Task) -> MDP:
-    arrives, last_moves = arrivals(dynamics, task), dynamics.first_move[1:] - 1
-    counts = np.diff(dynamics.first_move)
+    arrives = arrivals(dynamics, task)
     step_reward = -task.step_cost if task.reward is None else task.reward
     return MDP(
         dynamics.first_move,
@@ -53,8 +54,17 @@ def make_mdp(dynamics: Dynamics, task: Task) -> MDP:
         (GOAL_REWARD if len(task.goals) else 0.0) * arrives + step_reward,
         task.starts,
         np.concatenate([[0], np.cumsum(task.start_probability[:-1]), [1]]),
-        bool(((dynamics.action[last_moves] == counts - 1) | (counts == 0)).all()),
+        *_moves_by_action(dynamics),
     )
+
+
+def _moves_by_action(dynamics: Dynamics) -> tuple[np.ndarray, int]:
+    moves, actions = len(dynamics.action), int(dynamics.action.max()) + 1
+    if dynamics.states * actions > 8 * moves:
+        return np.empty(0, np.int32), actions
+    move_of = np.zeros(dynamics.states * actions, np.int32)
+    move_of[dynamics.move_state() * actions + dynamics.action] = np.arange(moves, dtype=np.int32)
+    return move_of, actions
 
 
 def arrivals(dynamics: Dynamics, task: Task) -> np.ndarray:

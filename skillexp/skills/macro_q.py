@@ -13,9 +13,9 @@ from skillexp.skills.problem import Problem
 
 ALPHA = 0.4
 EPSILON = 0.2
-# With chance, a value's step size is ALPHA / √max(1, ALPHA_DECAY × its updates); without the root, values pass
-# too slowly along long skills. A skill has then converged once its greedy policy earns within TOLERANCE of
-# the optimum, on average over its states.
+# With chance, a value's step size is ALPHA / √max(1, ALPHA_DECAY × its updates); without the root, values
+# pass too slowly along long skills. A skill has then converged once its greedy policy earns within TOLERANCE
+# of the optimum, on average over its states.
 ALPHA_DECAY = 0.5
 TOLERANCE = 0.02
 CHOICES_PER_STATE = 10  # an episode is cut off after this many choices for each state of its skill

@@ -54,7 +54,6 @@ class TableWorld(NamedTuple):
 
 @hot
 def _find_move(mdp: MDP, state: int, action: int) -> int:
-    first = index(mdp.first_move[state])
-    if mdp.actions_in_order:
-        return index(first + action)
-    return find_sorted(mdp.action, first, index(mdp.first_move[state + 1]), action)
+    if len(mdp.move_of):
+        return index(mdp.move_of[index(state * mdp.actions + action)])
+    return find_sorted(mdp.action, index(mdp.first_move[state]), index(mdp.first_move[state + 1]), action)
