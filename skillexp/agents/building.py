@@ -22,4 +22,4 @@ def new_agent(settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.nd
         return PythonAgent(settings, table, training, evaluation)
     own: Any = settings
     numbers: Any = own.alpha, own.alpha_decay, own.gamma, own.epsilon, own.epsilon_decay
-    return new_option_q(table, Rates._make([*map(float, numbers), own.n_step]), own.initial_value, streams[0])
+    return new_option_q(table, Rates._make(map(float, numbers)), own.initial_value, own.n_step, streams[0])

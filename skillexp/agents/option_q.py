@@ -24,7 +24,8 @@ class OptionQ(NamedTuple):
     q: QTable
     rates: Rates
     status: np.ndarray  # _STATUS [1]
-    trail: np.ndarray  # _TRAIL_STEP
+    # _TRAIL_STEP, or None without n-step updates. The compiler then leaves them out, which saves a tenth.
+    trail: np.ndarray | None
     choices: np.ndarray  # float32 [states]: top-level choices made in each; empty unless ε decays
     uses: np.ndarray  # int64 [levels + 1]
     stream: np.ndarray
@@ -53,15 +54,13 @@ class OptionQ(NamedTuple):
         """
         table, status, rates = self.table, self.status[0], self.rates
         depth, began, time = status.depth, status.time, status.time + 1
-        if rates.n_step:
-            self.trail[began].state, self.trail[began].reward = step.state, step.reward
+        _extend_trail(self.trail, began, step)
         state, entry, reward, discount = step.state, status.action, step.reward, rates.gamma
         while True:
             caller = table.skill[index(self.stack.frames[index(depth - 1)].now)] if depth else -1
             jump = Jump(index(state), index(entry), reward, discount, step.next_state, step.terminated)
             update(table, self.stack, self.q, jump, caller, rates)
-            if rates.n_step and time > began + 1 and self.q.values[entry] > -np.inf:
-                _update_along_trail(self, jump, caller, began, time)
+            _update_along_trail(self.trail, self, jump, caller, began, time)
             if depth == 0:
                 time = 0
                 break
@@ -81,18 +80,20 @@ class OptionQ(NamedTuple):
 
     @hot
     def is_full(self) -> bool:
-        return self.rates.n_step and self.status[0].time == len(self.trail)
+        return _trail_is_full(self.trail, self.status[0].time)
 
     def grown(self) -> "OptionQ":
-        return self._replace(trail=np.tile(self.trail, 2))
+        return self if self.trail is None else self._replace(trail=np.tile(self.trail, 2))
 
     def final_values(self) -> np.ndarray:
         return self.q.values
 
 
-def new_option_q(table: SkillTable, rates: Rates, initial_value: float, stream: np.ndarray) -> OptionQ:
+def new_option_q(
+    table: SkillTable, rates: Rates, initial_value: float, n_step: bool, stream: np.ndarray
+) -> OptionQ:
     stack, q = new_stack(table), new_q_table(table, initial_value, rates.alpha_decay > 0)
-    status, trail = np.zeros(1, _STATUS), np.zeros(256, _TRAIL_STEP)
+    status, trail = np.zeros(1, _STATUS), np.zeros(256, _TRAIL_STEP) if n_step else None
     choices = np.zeros(len(q.top) * (rates.epsilon_decay > 0), np.float32)
     return OptionQ(
         table, stack, q, rates, status, trail, choices, np.zeros(len(stack.frames), np.int64), stream
@@ -100,9 +101,28 @@ def new_option_q(table: SkillTable, rates: Rates, initial_value: float, stream: 
 
 
 @hot
-def _update_along_trail(agent: OptionQ, whole: Jump, caller: int, first: int, stop: int) -> None:
+def _extend_trail(trail: np.ndarray | None, time: int, step: Step) -> None:
+    if trail is not None:
+        trail[time].state, trail[time].reward = step.state, step.reward
+
+
+@hot
+def _trail_is_full(trail: np.ndarray | None, time: int) -> bool:
+    if trail is None:
+        return False
+    return time == len(trail)
+
+
+@hot
+def _update_along_trail(
+    trail: np.ndarray | None, agent: OptionQ, whole: Jump, caller: int, first: int, stop: int
+) -> None:
     """Update each later state that a skill passed through in steps `first` to `stop` − 1, in order."""
-    table, trail, gamma, total = agent.table, agent.trail, agent.rates.gamma, 0.0
+    if trail is None:
+        return
+    if stop == first + 1 or agent.q.values[whole.entry] == -np.inf:
+        return
+    table, gamma, total = agent.table, agent.rates.gamma, 0.0
     for step in range(stop - 1, first, -1):
         total = trail[step].to_come = trail[step].reward + gamma * total
     for step in range(first + 1, stop):

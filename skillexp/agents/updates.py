@@ -18,7 +18,6 @@ class Rates(NamedTuple):
     gamma: float
     epsilon: float
     epsilon_decay: float
-    n_step: bool
 
 
 class Jump(NamedTuple):
