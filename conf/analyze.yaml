@@ -2,6 +2,7 @@
 defaults:
   - sections
   - _self_
+  - override hydra/help: analyze
   - override hydra/job_logging: none
 
 hydra:

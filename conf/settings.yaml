@@ -4,6 +4,7 @@ defaults:
   - sections
   - _self_
   - override hydra/sweeper: skillexp
+  - override hydra/help: train
   - override hydra/job_logging: none
 
 hydra:
@@ -12,7 +13,7 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: ${sweep_dir:multirun/${now:%Y-%m-%d}/${now:%H-%M-%S}}
+    dir: ${sweep_dir:${now:%Y-%m-%d},${now:%H-%M-%S}}
     subdir: ${if_own_dir:${hydra.job.num},.}
   output_subdir: ${if_own_dir:.hydra,null}
   # The command reports on its jobs itself.

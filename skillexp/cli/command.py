@@ -1,6 +1,5 @@
 """One training command: choosing the runs that are still to do, and computing and recording each."""
 
-import os
 import platform
 import sys
 import traceback
@@ -8,14 +7,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.singleton import Singleton
 
 from skillexp.cli.config import METHOD_SECTIONS
 from skillexp.cli.launchers import Requeued, check_store, sharing
-from skillexp.cli.plan import COMPUTING_LIBRARIES, Plan, config_file, keywords, version
+from skillexp.cli.plan import COMPUTING_LIBRARIES, RUN_KEYS, TRIAL_KEYS, Plan, argument, config_file, version
 from skillexp.cli.stages import StageCache
 from skillexp.cli.targets import bound, built_domain, input_digest
 from skillexp.errors import InputError
@@ -31,33 +30,31 @@ class Command(metaclass=Singleton):
 
     text: str
     import_paths: list[Path]  # where a `_target_` may lie; the first is the folder of the command
-    process: tuple[str, int] = field(default_factory=lambda: (platform.node(), os.getpid()))
-    launch: str = field(default_factory=lambda: os.urandom(8).hex())
-    requested: int = field(default_factory=now)
+    launch: str  # the tag of its runs
+    requested: int  # when it began
     checked: bool = False  # whether every job that starts is known to be unfinished
     total: int = 0  # of the jobs that start, where that is known
     naming_keys: list[str] = field(default_factory=list)
     shared_stages: set[str] = field(default_factory=set)  # the keys that more than one run has
-    stage_folder: Path | None = None
-
-    def is_here(self) -> bool:
-        return self.process == (platform.node(), os.getpid())
+    stage_folder: str = ""
+    is_here: ClassVar[bool] = False  # whether this is the command's own process, and not a launcher's
 
     def finished(self, plans: list[Plan], launcher: Any) -> dict[Plan, dict[str, float]]:
         """The metrics of the plans to skip. This opens every store, so a useless one is found in time."""
-        answers = {}
+        answers, unforced = {}, [plan for plan in plans if not plan.job["force"]]
         for place in dict.fromkeys(plan.place for plan in plans):
             check_store(launcher, place)
-            asked = {plan.identity for plan in plans if plan.place == place and not plan.force}
+            asked = {plan.identity for plan in unforced if plan.place == place}
             answers[place] = recorders().call(place, Recorder.finished, asked, self.requested)
         _load_engine()
-        found = {plan: answers[plan.place].result().get(plan.identity) for plan in plans if not plan.force}
+        stored = {place: answer.result() for place, answer in answers.items()}
+        found = {plan: stored[plan.place].get(plan.identity) for plan in unforced}
         uses = Counter(plan.stages for plan in plans if not found.get(plan))
         self.shared_stages = {key for key in uses if uses[key] > 1}
         self.naming_keys = naming_keys(plans)
         return {plan: metrics for plan, metrics in found.items() if metrics}
 
-    def run(self, plan: Plan, threads: int | None) -> dict[str, float]:
+    def run(self, plan: Plan) -> dict[str, float]:
         """Compute and record one run, and return its metrics. A run that fails raises an `InputError`."""
         hydra, tell = HydraConfig.get(), partial(recorders().call, plan.place)
         names = ("skillexp", *COMPUTING_LIBRARIES, "mlflow", "hydra-core")
@@ -70,14 +67,10 @@ class Command(metaclass=Singleton):
         progress = f"[{hydra.job.num + 1}/{self.total}] " if self.total > 1 else None
         try:
             tell(Recorder.start, heading)
-            record = self._compute(plan, heading, threads or sharing(hydra.launcher)[1])
+            record = self._compute(plan, heading, plan.job["threads"] or sharing(hydra.launcher)[1])
         except (KeyboardInterrupt, Requeued) as stop:
-            tell(
-                Recorder.abandon,
-                "KILLED",
-                "It was requeued." if isinstance(stop, Requeued) else "It was stopped.",
-            )
-            if stop.args and "submitit_folder" in hydra.launcher and not isinstance(stop, Requeued):
+            tell(Recorder.abandon, "KILLED", "It was stopped or requeued.")
+            if isinstance(stop, KeyboardInterrupt) and "submitit_folder" in hydra.launcher:
                 raise InputError("Its job was cancelled.") from None  # submitit waits for an answer.
             raise
         except (Exception, SystemExit) as error:
@@ -92,13 +85,13 @@ class Command(metaclass=Singleton):
     def _compute(self, plan: Plan, heading: Heading, threads: int | None) -> Record:
         from skillexp.experiment.run import run
 
-        config, shared = plan.config, self.stage_folder if plan.stages in self.shared_stages else None
+        config, is_shared = plan.config, self.stage_folder and plan.stages in self.shared_stages
         domain, seconds = built_domain(config["domain"])
-        method = partial(bound(config["method"]), **keywords(config, METHOD_SECTIONS))
-        settings = keywords(config) | {key: config[key] for key in ("task", "trials", "seed")}
-        result = run(
-            domain, method, **settings, threads=threads, cache=shared and StageCache(shared, plan.stages)
-        )
+        sections = {name: argument(config, name) for name in METHOD_SECTIONS if name in config}
+        settings = {name: argument(config, name) for name in RUN_KEYS}
+        settings.update({key: config[key] for key in TRIAL_KEYS}, threads=threads)
+        cache = StageCache(Path(self.stage_folder), plan.stages) if is_shared else None
+        result = run(domain, partial(bound(config["method"]), **sections), **settings, cache=cache)
         for option in (config["domain"], config["method"], config["agent"]):
             if "_sha256_" in option and option["_sha256_"] != input_digest(option):
                 raise InputError(f"{option['path']} changed during the run. Repeat the command.")
@@ -109,7 +102,7 @@ class Command(metaclass=Singleton):
 def recorders() -> Any:
     """This process's way to the stores. The first call starts to load MLflow, so make it early."""
     command = Command.instance()
-    return (BackgroundRecorders if command.is_here() else Recorders)(command.import_paths[0])
+    return (BackgroundRecorders if command.is_here else Recorders)(command.import_paths[0])
 
 
 def run_name(plan: Plan, keys: list[str]) -> str:

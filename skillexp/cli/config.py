@@ -15,9 +15,9 @@ from skillexp.tracking.store import EXPERIMENT
 
 Config = dict[str, Any]
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds conf/ inside the package, and a checkout beside it.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 TEXT = Rule("some text", lambda value: isinstance(value, str) and value.strip() != "")
 
 
@@ -33,22 +33,14 @@ class TopLevel(settings.Trials):
     force: bool = setting(False, FLAG, "run again what is already finished")
 
 
-def _by_name(*kinds: type[Section]) -> dict[str, type[Section]]:
-    return {kind.prefix.removesuffix("."): kind for kind in kinds}
-
-
-# A method gets one of these sections by naming it as an argument.
-METHOD_SECTIONS = _by_name(settings.Wavelet, settings.Clustering, settings.Louvain)
-SECTIONS = METHOD_SECTIONS | _by_name(settings.Skills, settings.Training, settings.Evaluation, Tracking)
+METHOD_SECTIONS = ("wavelet", "clustering", "louvain")  # A method gets one by naming it as an argument.
+_NAMES = (*METHOD_SECTIONS, "skills", "training", "evaluation")
+SECTIONS: Config = {name: getattr(settings, name.title()) for name in _NAMES} | {"tracking": Tracking}
 OPTION_GROUPS = ("domain", "method", *OPTIONS)  # the groups in which each option has keys of its own
 
 
 def defaults_of(kind: Any) -> Config:
     return {item.name: item.default for item in fields(kind)} if kind else {}
-
-
-def built_in_options(group: str) -> list[str]:
-    return list(OPTIONS.get(group) or sorted(file.stem for file in CONF.glob(f"{group}/*.yaml")))
 
 
 def register(top: type[Section], sections: dict[str, Any]) -> None:
@@ -75,11 +67,11 @@ def run_mode(_root_: DictConfig) -> RunMode | None:
     return None if plain and not sweeps else RunMode.MULTIRUN
 
 
-def sweep_dir(dated: str, _root_: DictConfig) -> str:
+def sweep_dir(day: str, time: str, _root_: DictConfig) -> str:
     """Only submitit's logs and another sweeper's results need a folder."""
     hydra = _root_.hydra
     needed = hydra.runtime.choices["hydra/sweeper"] != "skillexp" or "submitit_folder" in hydra.launcher
-    return dated if needed else "."
+    return f"multirun/{day}/{time}" if needed else "."
 
 
 def if_own_dir(value: Any, otherwise: Any, _root_: DictConfig) -> Any:

@@ -14,7 +14,6 @@ from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from skillexp.errors import InputError
-from skillexp.tracking.background import UnstoredError
 from skillexp.tracking.store import without_credentials
 
 _WANTS_TRACEBACK = os.environ.get("HYDRA_FULL_ERROR") == "1"
@@ -48,8 +47,7 @@ def short_errors(keys: Iterable[str] = ()) -> Iterator[None]:
     except (InputError, HydraException, OmegaConfBaseException, yaml.YAMLError, OSError) as error:
         if _WANTS_TRACEBACK:
             raise
-        errors = [error.__context__, error] if isinstance(error, UnstoredError) else [error]
-        sys.exit("Error: " + "\n".join(without_credentials(_message(each, keys)) for each in errors if each))
+        sys.exit(f"Error: {without_credentials(_message(error, keys))}")
     except KeyboardInterrupt as stop:
         print("Stopped.", file=sys.stderr)
         sys.exit(128 + (stop.args[0] if stop.args else signal.SIGINT))

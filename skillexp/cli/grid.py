@@ -44,27 +44,24 @@ class Grid:
 
     def jobs(self) -> Iterator[tuple[list[str], Config]]:
         """Each job, with the overrides that make Hydra compose it."""
-        chosen = {key: texts for key, texts in self._given.items() if self._chooses(texts[0])}
+        chosen = {key: texts for key, texts in self._given.items() if self._choices(texts[:1])}
         count = 0
         for choices in product(*chosen.values()):
             given = self._given | {key: [text] for key, text in zip(chosen, choices, strict=True)}
             for lines in product(*self._preset(choices)):
-                axes = {
-                    key: texts for line in lines for key, texts in line.items() if key not in given
-                } | given
+                preset = {key: texts for line in lines for key, texts in line.items() if key not in given}
+                axes = preset | given
                 if count + prod(map(len, axes.values())) > MOST_JOBS:
-                    raise InputError(
-                        f"This sweep has more than {MOST_JOBS:,} jobs. Split it, or sweep fewer values."
-                    )
+                    raise InputError(f"This sweep has more than {MOST_JOBS:,} jobs. Split it.")
                 for overrides in product(*axes.values()):
                     yield self._job(overrides, count)
                     count += 1
         self._check_refused()
 
-    def _chooses(self, text: str) -> bool:
-        """Whether an override chooses an option, and does not set a value."""
-        key = parse(text).key_or_group
-        return (key in self._groups or "/" in key) and not isinstance(parse(text).value(), dict)
+    def _choices(self, overrides: Iterable[str]) -> tuple[str, ...]:
+        """Those that Hydra must compose: each chooses an option, or deletes a key."""
+        roots = {text: parse(text).key_or_group.partition("/")[0] for text in overrides if "={" not in text}
+        return tuple(text for text, root in roots.items() if text[0] == "~" or root in self._groups)
 
     def _compose_anew(self, choices: tuple[str, ...]) -> tuple[Any, Any]:
         """The job's configuration and Hydra's own."""
@@ -76,9 +73,8 @@ class Grid:
         """A later override replaces an earlier one of its key, unless it is a mapping, which Hydra merges."""
         axes: Axes = {}
         for text in overrides:
-            key, values = parse(text).key_or_group, self._values(text)
-            axes.pop(key := text if isinstance(parse(values[0]).value(), dict) else key, None)
-            axes[key] = values
+            axes.pop(key := text if "={" in text else parse(text).key_or_group, None)
+            axes[key] = self._values(text)
         return axes
 
     def _values(self, text: str) -> list[str]:
@@ -101,31 +97,40 @@ class Grid:
             try:
                 lines = [self._axes(map(for_hydra, shlex.split(text))) for text in texts]
             except (ValueError, AttributeError) as error:
-                raise InputError(
-                    f"A part of `sweep` must be a line of overrides or a list of lines, not {part!r}. {error}"
-                ) from None
+                raise InputError(f"A part of `sweep` must be lines of overrides, not {part!r}.") from error
             found.append(_narrowed(lines or [{}], choices))
         return found
 
     def _job(self, overrides: tuple[str, ...], number: int) -> tuple[list[str], Config]:
-        choices = tuple(text for text in overrides if self._chooses(text) or text.startswith("~"))
-        base, hydra = self._compose(choices)
-        values = [text for text in overrides if text not in choices and self._applies(text, base, hydra)]
-        config = copy.deepcopy(base)
-        for override in map(parse, values):
-            OmegaConf.update(config, override.key_or_group, override.value())
+        base, hydra = self._compose(self._choices(overrides))
+        kept = [text for text in overrides if self._applies(text, base, hydra)]
+        config = self._with_values(base, kept)
         if "${hydra:" in str(config) and self._config.hydra.mode != RunMode.RUN:
             self.asks_hydra = True
             started = {"job": {"num": number, "id": number}, "runtime": {"output_dir": "."}}
             whole: Any = OmegaConf.merge(config, {"hydra": hydra}, {"hydra": started})
             HydraConfig.instance().set_config(whole)  # as a launcher will
-        return [*choices, *values], make_job(config, hydra.runtime.choices)
+        return kept, make_job(config, hydra.runtime.choices)
+
+    def load_sweep_config(self, master_config: DictConfig, sweep_overrides: list[str]) -> DictConfig:
+        """As Hydra's loader does, but ten times sooner, and without `hydra.job.override_dirname`."""
+        base, hydra = self._compose(self._choices(sweep_overrides))
+        config = self._with_values(base, sweep_overrides)
+        config.hydra = hydra
+        config.hydra.overrides.task = sweep_overrides
+        return config
+
+    def _with_values(self, base: DictConfig, overrides: list[str]) -> DictConfig:
+        config, choices = copy.deepcopy(base), self._choices(overrides)
+        for override in (parse(text) for text in overrides if text not in choices):
+            OmegaConf.update(config, override.key_or_group, override.value())
+        return config
 
     def _applies(self, text: str, config: DictConfig, hydra: DictConfig) -> bool:
         """False for a key of a domain, method or agent that the chosen option does not have."""
         key = parse(text).key_or_group
         group, _, rest = key.partition(".")
-        if group not in OPTION_GROUPS or not rest or not isinstance(part := config.get(group), DictConfig):
+        if group not in OPTION_GROUPS or not rest or text[0] == "~" or not (part := config.get(group)):
             return True
         kind = section_class(group, part)
         known = [*map(str, part), *defaults_of(kind), *(TASK_KEYS if group == "domain" else ())]

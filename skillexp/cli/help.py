@@ -1,44 +1,39 @@
-"""The text of `--help`, made from the settings' classes and the comments in the options' files."""
+"""The resolvers that fill in conf/hydra/help/, from the settings' classes and the options' files."""
 
 import re
+import shlex
+import sys
 import textwrap
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from omegaconf import OmegaConf
+
 from skillexp.catalog import METHODS
-from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, built_in_options
+from skillexp.cli.config import CONF, OPTION_GROUPS
 from skillexp.cli.job import as_typed
-from skillexp.cli.summary import program
 from skillexp.settings import OPTIONS
 
-USAGE = """\
-Discover skills, train agents with them, and log each run to MLflow.
 
-  {train} domain=hanoi method=louvain agent.alpha=0.2
-  {train} -m domain=hanoi,four_rooms method=graphwave,louvain
-  {train} experiment=paper
+def register_help(*sections: Any) -> None:
+    OmegaConf.register_new_resolver("program", program, replace=True)
+    OmegaConf.register_new_resolver("options_help", _options, replace=True)
+    OmegaConf.register_new_resolver("settings_help", lambda: "\n".join(_settings(*sections)), replace=True)
 
-Repeating a command skips the runs that are finished."""
 
-FLAGS = {
-    "-m, --multirun": "sweep over every combination of the values given as a,b,c or range(5)",
-    "--config-dir FOLDER": "also read your own domain/, method/, agent/ and experiment/ files from there",
-    "--config-name config": "with --config-dir, repeat the run whose config.yaml is in that folder",
-    "--cfg job": "check and print the configuration, and stop",
-    "hydra/launcher=joblib": "run jobs in parallel processes; hydra/launcher=slurm for a cluster",
-    "hydra/sweeper=optuna": "tune settings given as 'agent.alpha=interval(0.05,1)' for the least regret",
-    "--hydra-help": "Hydra's other flags",
-}
+def program(name: str, folder: str = "") -> str:
+    """How this user calls the command `train` or `analyze`: as a script in `folder`, or installed."""
+    script = Path(folder, f"{name}.py")
+    return f"python {shlex.quote(str(script))}" if sys.argv[0].endswith(".py") else f"skillexp-{name}"
 
 
 def _line(head: str, text: str) -> str:
-    return (
-        textwrap.fill(text, 110, initial_indent=f"  {head:<33} ", subsequent_indent=" " * 36) or f"  {head}"
-    )
+    line = textwrap.fill(text, 110, initial_indent=f"  {head:<33} ", subsequent_indent=" " * 36)
+    return (line or f"  {head}").replace("$", "$$")  # Hydra reads the help as a string.Template.
 
 
-def settings_help(*kinds: Any, indent: str = "") -> list[str]:
+def _settings(*kinds: Any, indent: str = "") -> list[str]:
     lines = []
     for prefix, item in [(kind.prefix, item) for kind in kinds if kind for item in fields(kind)]:
         words, key = item.metadata["rule"].words, (prefix + item.name).replace("skills.name", "skills")
@@ -47,35 +42,20 @@ def settings_help(*kinds: Any, indent: str = "") -> list[str]:
     return lines
 
 
-def train_help(folder: Path | None) -> str:
-    parts = [[USAGE.format(train=program("train"))]]
-    chosen = dict(re.findall(r"- (\w+)\S*: (\w+)", (CONF / "train.yaml").read_text()))
-    for group in (*OPTION_GROUPS, "experiment"):
-        files = {
-            file.stem: file for place in (folder or CONF, CONF) for file in place.glob(f"{group}/*.yaml")
-        }
-        parts.append([f"{group}={chosen[group]}, or one of these:"])
-        for option in dict.fromkeys([*built_in_options(group), *sorted(files)]):
-            parts[-1] += _option_help(group, option, files.get(option))
-        if group == "domain":
-            parts[-1].append(_line("domain.start, domain.goal", "on any domain: a state's name, or a list"))
-    heading = "Settings, with their defaults (training and evaluation: null is the domain's own):"
-    parts.append([heading, *settings_help(TopLevel, *SECTIONS.values())])
-    parts.append(["Flags:", *(_line(*item) for item in FLAGS.items())])
-    return "\n\n".join(map("\n".join, parts))
-
-
-def _option_help(group: str, option: str, file: Path | None) -> list[str]:
+def _options(_root_: Any) -> str:
     """An option's file begins with a comment on it, and a comment on an argument follows that."""
-    if file is None:
-        kind = OPTIONS[group][option]
-        return [_line(option, str(kind.__doc__).partition("\n")[0]), *settings_help(kind, indent="  ")]
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
-    about = re.search(r"^# (?!@package)(.*)", text, re.M)
-    lines = [_line(option, about[1] if about else "")]
-    if group == "method" and option in METHODS:
-        return lines + settings_help(METHODS[option].settings, indent="  ")
-    found = re.findall(r"^(?!defaults:)([a-z]\w*): ([^$\n]+?)(?: +# (.*))?$", text, re.M)
-    return lines + [
-        _line(f"  {group}.{key}={value}", about) for key, value, about in found if group != "experiment"
-    ]
+    runtime, lines = _root_.hydra.runtime, []
+    folders = [Path(source.path) for source in runtime.config_sources if source.schema == "file"]
+    for group in (*OPTION_GROUPS, "experiment"):
+        lines += ["", f"{group}={as_typed(runtime.choices.get(group))}, or one of these:"]
+        for name, kind in OPTIONS.get(group, {}).items():
+            lines += [_line(name, str(kind.__doc__).partition("\n")[0]), *_settings(kind, indent="  ")]
+        for file in (file for folder in folders for file in sorted(folder.glob(f"{group}/*.yaml"))):
+            text = file.read_text(encoding="utf-8-sig", errors="replace")
+            lines.append(_line(file.stem, "".join(re.findall(r"^# (?!@package)(.*)", text, re.M)[:1])))
+            if file.parent == CONF / "method":
+                lines += _settings(METHODS[file.stem].settings, indent="  ")
+            elif group != "experiment":
+                found = re.findall(r"^(?!defaults:)([a-z]\w*): ([^$\n]+?)(?: +# (.*))?$", text, re.M)
+                lines += [_line(f"  {group}.{key}={value}", about) for key, value, about in found]
+    return "\n".join(lines[1:])

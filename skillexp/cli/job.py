@@ -4,6 +4,8 @@ Each option's dict has its name as `_name_`, and either a `_target_` or a built-
 Nothing here imports NumPy or MLflow, so that errors come at once.
 """
 
+import json
+import re
 from dataclasses import fields
 from typing import Any, get_args
 
@@ -15,19 +17,16 @@ from skillexp.cli.errors import unknown_setting
 from skillexp.errors import InputError
 from skillexp.settings import OPTIONS, Agent, Section
 
-KEYS = [kind.prefix + name for kind in (TopLevel, Agent, *SECTIONS.values()) for name in defaults_of(kind)]
+KEYS = [kind.prefix + name for kind in [*SECTIONS.values(), TopLevel, Agent] for name in defaults_of(kind)]
 
 
 def make_job(composed: DictConfig, choices: Any) -> Config:
     """`choices` is Hydra's record of the option that was chosen in each group."""
-    if "sweep" in list(composed):  # Its lines are overrides, and their interpolations are for later.
-        composed.sweep = None
     config: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     config.pop("sweep", None)
     job = {name: config.pop(name, {}) for name in (*OPTION_GROUPS, *SECTIONS)}
-    named = {
-        name: job["method"].pop(name) for name in METHOD_SECTIONS if isinstance(job["method"].get(name), dict)
-    }
+    method = job["method"]
+    named = {name: method.pop(name) for name in METHOD_SECTIONS if isinstance(method.get(name), dict)}
     for name, values in job.items():
         if kind := section_class(name, values):
             # A method's file may give values of its own in place of `${wavelet}`.
@@ -38,7 +37,7 @@ def make_job(composed: DictConfig, choices: Any) -> Config:
             unnamed = values.get("_target_") or values.get("_option_") or next(iter(OPTIONS[name]))
             job[name]["_name_"] = choices.get(name) or values.get("_name_") or unnamed.rpartition(".")[2]
     if settings := method_facts(job).settings:
-        make_section(settings, job["method"])
+        make_section(settings, method)
     job = {name: values for name, values in job.items() if name in named or name not in METHOD_SECTIONS}
     return job | vars(make_section(TopLevel, config))
 
@@ -70,13 +69,13 @@ def typed(value: Any, types: tuple[Any, ...]) -> Any:
     """A number in the type that its setting has, so that 1 and 1.0 are one setting and 2024 can be a name."""
     if isinstance(value, list):
         return [typed(item, types) for item in value]
-    if float in types and type(value) is int:
+    if float in types and type(value) in (int, str) and re.fullmatch(r"-?\d+\.?\d*", str(value)):
         return float(value)
     return str(value) if types[0] in (str, str | None) and isinstance(value, int | float) else value
 
 
 def flatten(config: Config, prefix: str = "") -> Config:
-    flat = {}
+    flat: Config = {}
     for key, value in config.items():
         nested = isinstance(value, dict) and all(str(inner).isidentifier() for inner in value)
         flat |= flatten(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
@@ -87,6 +86,4 @@ def as_typed(value: Any) -> str:
     """A value as it is written on the command line."""
     if isinstance(value, list | tuple):
         return "[" + ",".join(map(as_typed, value)) + "]"
-    return (
-        {"None": "null"}.get(str(value), str(value).lower()) if isinstance(value, bool | None) else str(value)
-    )
+    return json.dumps(value) if isinstance(value, bool | None) else str(value)

@@ -21,10 +21,8 @@ def launcher_kind(launcher: Any) -> str:
 
 def check_store(launcher: Any, place: Place) -> None:
     if launcher_kind(launcher) == "slurm" and database_path(place.uri):
-        raise InputError(
-            "SLURM jobs need an MLflow server, since SQLite is not safe on a shared file system. "
-            "Start one with `mlflow server`, and set tracking.uri=http://HOST:PORT."
-        )
+        cure = "Start one with `mlflow server`, and set tracking.uri=http://HOST:PORT."
+        raise InputError(f"SLURM jobs need an MLflow server: SQLite is not safe on a shared disk. {cure}")
 
 
 def sharing(launcher: Any) -> tuple[int, int | None]:
@@ -54,9 +52,7 @@ def handle_signals(launcher: Any) -> None:
         except SystemExit as leaving:
             raise Requeued(leaving.code) from None
         except RuntimeError as error:
-            raise InputError(
-                f"Its time limit was reached. Raise hydra.launcher.timeout_min. {error}"
-            ) from error
+            raise InputError("It reached its time limit. Raise hydra.launcher.timeout_min.") from error
 
     signal.signal(signal.SIGUSR2, on_warning)
     signal.signal(signal.SIGALRM, terminate)

@@ -4,21 +4,21 @@ import hashlib
 import importlib.metadata
 import json
 import re
-import sys
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from typing import Any
 
 from omegaconf import OmegaConf
 
-from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, Config, TopLevel, defaults_of
+from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, PACKAGE, Config, TopLevel, defaults_of
 from skillexp.cli.job import as_typed, flatten, make_section, method_facts, section_class
 from skillexp.cli.targets import bound, built_domain, checked, escaped, is_built_in, option_file
 from skillexp.settings import OPTIONS, Section
 from skillexp.source import file_digest, source_digest
 from skillexp.tracking.store import Place
 
-PACKAGE = Path(__file__).resolve().parents[1]
+RUN_KEYS = (*OPTIONS, "skills", "training", "evaluation")  # the sections that `run` and `resolve` take
+TRIAL_KEYS = ("task", "trials", "seed")
 NOT_COMPUTING = ("analysis", "cli", "conf", "plots", "tracking")
 # A feature release of one of these may change a random stream or an algorithm.
 COMPUTING_LIBRARIES = ("numpy", "scipy", "numba", "networkx", "python-louvain", "igraph")
@@ -29,9 +29,9 @@ version = cache(importlib.metadata.version)
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    config: Config  # the job with only what it uses, with the domain's defaults and its files' hashes
+    job: Config
     place: Place
-    force: bool
+    config: Config  # the job with only what it uses, with the domain's defaults and its files' hashes
     params: dict[str, str]
     defaults: dict[str, str]  # of each param that has one
     own_code: dict[str, str]  # by group, a hash for each option that is the user's
@@ -43,45 +43,32 @@ class Plan:
 
 def make_plan(job: Config) -> Plan:
     """This loads every target and builds the domain, and so finds whatever is wrong with them."""
-    config: Config = {}
-    usual, unused, own, early = defaults_of(TopLevel), _unused(job), {}, ["domain", "method", "seed"]
-    for name in (name for name in job if isinstance(job[name], dict) and name != "tracking"):
-        if kind := section_class(name, job[name]):
-            config[name] = {
-                key: value for key, value in job[name].items() if not f"{name}.{key}".startswith(unused)
-            }
+    own: dict[str, str] = {}
+    config, usual, unused, place = {}, defaults_of(TopLevel), _unused(job), Place(**job["tracking"])
+    kinds = {name: section_class(name, job[name]) for name in job if name not in (*usual, "tracking")}
+    for name, kind in kinds.items():
+        if kind:
+            used = [key for key in job[name] if not f"{name}.{key}".startswith(unused)]
+            config[name] = {key: job[name][key] for key in used}
             usual[name] = job[name] | defaults_of(kind) | option_file(name, job[name].get("_name_"))
-            early += [name] if kind.stage != "agent" else []
         else:
-            config[name], usual[name] = checked(name, job)
+            config[name], usual[name] = checked(name, job[name], sorted(job.keys() & METHOD_SECTIONS))
             own |= _own_code(name, config[name])
-    config |= {key: job[key] for key in ("task", "trials", "seed")}
-    domain = built_domain(config["domain"])[0]
+    config |= {key: job[key] for key in TRIAL_KEYS}
     _fill(config, config)
-    _fill(
-        usual,
-        config
-        | {
-            name: usual[name]
-            for name in job
-            if name in (*OPTIONS, "training", "evaluation") and name not in own
-        },
-    )
+    _fill(usual, config | {name: usual[name] for name in kinds if kinds[name] and name != "skills"})
     params = _params(config) | {group: config[group]["_name_"] for group in OPTION_GROUPS}
     defaults = _params(usual) | {group: next(iter(options)) for group, options in OPTIONS.items()}
     if "skills." in unused:
         params["skills"] = defaults["skills"] = "none"
-    libraries = COMPUTING_LIBRARIES + (
-        ("gymnasium",) if "domains.gymnasium" in job["domain"]["_target_"] else ()
-    )
+    libraries = [*COMPUTING_LIBRARIES, *re.findall(r"(?<=domains\.)gymnasium", job["domain"]["_target_"])]
     code = digest([package_digest(), [version(name).split(".")[:2] for name in libraries], own])
-    identity = digest([params, [config[name] for name in own], code, domain.checksum])
+    checksum = built_domain(config["domain"])[0].checksum
+    identity = digest([params, [config[name] for name in own], code, checksum])
+    early = [name for name, kind in kinds.items() if (kind.stage if kind else name) != "agent"]
     # A user's method may keep state, or read what no hash covers, so what it finds is never shared.
-    stages = (
-        identity if "method" in own else digest([[config[name] for name in early], code, domain.checksum])
-    )
-    place = Place(**job["tracking"])
-    return Plan(config, place, job["force"], params, defaults, own, code, domain.checksum, identity, stages)
+    stages = identity if "method" in own else digest([*map(config.get, ["seed", *early]), code, checksum])
+    return Plan(job, place, config, params, defaults, own, code, checksum, identity, stages)
 
 
 def _unused(job: Config) -> tuple[str, ...]:
@@ -96,21 +83,18 @@ def _unused(job: Config) -> tuple[str, ...]:
     return tuple(unused)
 
 
-def keywords(config: Config, names: object = (*OPTIONS, "skills", "training", "evaluation")) -> Config:
-    """These sections of a configuration as arguments. By default, those that `run` and `resolve` take."""
-    kinds = {name: section_class(name, config[name]) for name in config if name in names}  # type: ignore[operator]
-    return {
-        name: make_section(kind, config[name]) if kind else bound(config[name])
-        for name, kind in kinds.items()
-    }
+def argument(config: Config, name: str) -> Any:
+    """A section or an option as `run` or a method takes it."""
+    kind = section_class(name, config[name])
+    return make_section(kind, config[name]) if kind else bound(config[name])
 
 
 def _fill(config: Config, given: Config) -> None:
     """Put into `config` the values that the domain supplies for the settings `given`."""
     from skillexp.experiment.defaults import resolve
 
-    resolved = resolve(built_domain(given["domain"])[0], task=given["task"], **keywords(given))
-    for name, section in resolved._asdict().items():
+    domain, settings = built_domain(given["domain"])[0], {name: argument(given, name) for name in RUN_KEYS}
+    for name, section in resolve(domain, task=given["task"], **settings)._asdict().items():
         if isinstance(section, Section):
             config[name] |= {key: value for key, value in vars(section).items() if key in config[name]}
 
@@ -139,10 +123,8 @@ def digest(value: object) -> str:
 
 @cache
 def package_digest() -> str:
-    files = (
-        file for file in PACKAGE.rglob("*.py") if file.relative_to(PACKAGE).parts[0] not in NOT_COMPUTING
-    )
-    return digest(sorted(map(file_digest, files)))
+    files = {file: file.relative_to(PACKAGE).parts[0] for file in PACKAGE.rglob("*.py")}
+    return digest(sorted(file_digest(file) for file, top in files.items() if top not in NOT_COMPUTING))
 
 
 def _own_code(group: str, option: Config) -> dict[str, str]:
@@ -150,8 +132,6 @@ def _own_code(group: str, option: Config) -> dict[str, str]:
     targets = sorted(re.findall(r"'_target_': '(.*?)'", repr(option)))
     if len(targets) == 1 and is_built_in(targets[0]) and targets[0].endswith(f".{option['_name_']}"):
         return {}
-    own = (target for target in targets if not is_built_in(target))
-    modules = [
-        max((name for name in list(sys.modules) if target.startswith(f"{name}.")), key=len) for target in own
-    ]
-    return {group: digest([targets, list(map(source_digest, modules))])}
+    # A target such as a.b.c lies in the module a.b, or in a class of the module a.
+    modules = {name.rsplit(".", cut)[0] for name in targets if not is_built_in(name) for cut in (1, 2)}
+    return {group: digest([targets, sorted(map(source_digest, modules))])}

@@ -4,19 +4,15 @@ import re
 import shlex
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
+from skillexp.cli.help import program
 from skillexp.tracking.recorder import Ending
 from skillexp.tracking.store import EXPERIMENT, Place, database_path, without_credentials
 
-MOST_ROWS = 24
+MOST_ROWS = 30
 COLUMNS = ("mean_return", "final_return", "optimal_return", "regret")
-
-
-def program(name: str, folder: str = "") -> str:
-    """How this user calls the command `train` or `analyze`: as a script in `folder`, or installed."""
-    script = Path(folder, f"{name}.py")
-    return f"python {shlex.quote(str(script))}" if sys.argv[0].endswith(".py") else f"skillexp-{name}"
 
 
 def command_text(name: str, arguments: list[str]) -> str:
@@ -26,25 +22,35 @@ def command_text(name: str, arguments: list[str]) -> str:
     return f"{program(name)} {shlex.join(safe)}".strip()
 
 
+def first_of(names: list[str]) -> str:
+    return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], names: int, rest: str = "") -> None:
+    """The first `names` columns are set to the left. `rest` says where the rows that do not fit are."""
+    shown = [header, *rows[:MOST_ROWS]]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    for row in shown:
+        cells = [(str.ljust if n < names else str.rjust)(cell, widths[n]) for n, cell in enumerate(row)]
+        print("  ".join(cells).rstrip())
+    print(f"and {len(rows) - MOST_ROWS:,} more{rest}\n" if len(rows) > MOST_ROWS else "")
+
+
 def print_summary(endings: list[Ending], place: Place) -> None:
     done = [ending for ending in endings if ending.status in ("finished", "skipped")]
     counts, (uri, experiment) = Counter(ending.status for ending in endings), place.public
-    if done:
-        width = max(len(ending.name) for ending in done[:MOST_ROWS])
-        print("run".ljust(width), *COLUMNS, sep="  ")
-        for name, status, metrics in done[:MOST_ROWS]:
-            cells = [(f"{metrics[key]:.3f}" if key in metrics else "").rjust(len(key)) for key in COLUMNS]
-            print(name.ljust(width), *cells, *["(finished before)"] * (status == "skipped"), sep="  ")
-        print(f"… and {len(done) - MOST_ROWS:,} more\n" if len(done) > MOST_ROWS else "")
+    rows = []
+    for name, status, metrics in done:
+        scores = [f"{metrics[key]:.3f}" if key in metrics else "" for key in COLUMNS]
+        rows.append([name, *scores, "(finished before)" if status == "skipped" else ""])
+    if rows:
+        print_table(["run", *COLUMNS, ""], rows, names=1)
     tally = ", ".join(f"{counts[status]} {status}" for status in ("finished", "skipped", "failed"))
     print(f"{tally}, in {database_path(place.uri) or uri}.")
     if counts["skipped"]:
         print("Add force=true to run again what was skipped.")
-    for name, _, metrics in [ending for ending in done if ending.metrics.get("unconverged_skills")][
-        :MOST_ROWS
-    ]:
-        count = metrics["unconverged_skills"]
-        print(f"Warning: {count:,.0f} skills did not converge in {name}. Raise skills.budget.")
+    if unconverged := [ending.name for ending in done if ending.metrics.get("unconverged_skills")]:
+        print(f"Warning: some skills did not converge in {first_of(unconverged)}. Raise skills.budget.")
     if done:
         keys = [f"tracking.uri={uri}"] if place.uri else []
         if experiment != EXPERIMENT:

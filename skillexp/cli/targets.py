@@ -14,10 +14,11 @@ from hydra.errors import InstantiationException, MissingConfigException
 from hydra.utils import instantiate, to_absolute_path
 from omegaconf import OmegaConf
 
-from skillexp.cli.config import METHOD_SECTIONS, Config, built_in_options
+from skillexp.cli.config import CONF, Config
 from skillexp.cli.errors import unknown_setting
 from skillexp.cli.job import typed
 from skillexp.errors import InputError
+from skillexp.settings import OPTIONS
 
 TASK_KEYS = ("start", "goal")  # Every domain has these, whether or not its function does.
 
@@ -60,60 +61,46 @@ def input_digest(option: Config) -> str | None:
     return None
 
 
-def checked(group: str, job: Config) -> tuple[Config, Config]:
-    """The job's option with typed arguments and its file hashed, and the defaults of its arguments."""
-    option, sections = (
-        job[group],
-        tuple(name for name in METHOD_SECTIONS if group == "method" and name in job),
-    )
-    defaults, texts = _inspect(group, option, sections)
-    types = {key: (type(value) if isinstance(value, float) else None,) for key, value in defaults.items()}
-    option, defaults = (
-        {
-            key: typed(value, (str,) if key in texts else types.get(key, (None,)))
-            for key, value in each.items()
-        }
-        for each in (option, defaults | option_file(group, option["_name_"]))
-    )
-    option = {key: value for key, value in option.items() if not (key in texts[1:] and value is None)}
+def checked(group: str, option: Config, sections: list[str]) -> tuple[Config, Config]:
+    """The option with typed arguments and its file hashed, and the defaults of its arguments."""
+    defaults = _inspect(group, option, sections if group == "method" else [])
+    floats = [key for key, value in defaults.items() if isinstance(value, float)]
+    defaults = defaults | option_file(group, option["_name_"])
+    defaults |= {key: typed(defaults[key], (float,)) for key in floats}
+    option = option | {key: typed(option[key], (float,)) for key in floats if key in option}
+    if group == "domain":  # A start or a goal of null is the domain's own, as if it were not given.
+        unset = [key for key in TASK_KEYS if option.get(key) is None and defaults.get(key, "") is None]
+        option = {key: value for key, value in option.items() if key not in unset}
     sha256 = input_digest(option)
     if sha256 is None and "path" in option and is_built_in(option["_target_"]):
         raise InputError(f"Cannot read {group}.path={option['path']}. Give the path of a file.")
     if sha256 and option.setdefault("_sha256_", sha256) != sha256:
-        raise InputError(
-            f"{option['path']} is not the file that this run used. "
-            f"Put that one back, or add '~{group}._sha256_' to use this one."
-        )
+        cure = f"Put that one back, or add '~{group}._sha256_' to use this one."
+        raise InputError(f"{option['path']} is not the file that this run used. {cure}")
     return option, defaults
 
 
 @cached({}, key=lambda *arguments: repr(arguments))
-def _inspect(group: str, option: Config, sections: tuple[str, ...]) -> tuple[Config, tuple[str, ...]]:
-    """Check that the arguments fit the target. Returns its defaults, and the keys whose values are names."""
+def _inspect(group: str, option: Config, sections: list[str]) -> Config:
+    """Check that the arguments fit the target, and return the target's defaults."""
     function, label = bound(option), f"{group}={option['_name_']}"
-    outside = _pop_task(function) if group == "domain" else {}
+    task = _pop_task(function) if group == "domain" else {}
     signature, leading = inspect.signature(function.func), ["graph", "rng"] if group == "method" else []
     if unknown := [f"{group}.{key}" for key in function.keywords if not _takes(function, key)]:
-        raise unknown_setting(
-            unknown[0], [f"{group}.{name}" for name in signature.parameters], f" of {label}"
-        )
+        raise unknown_setting(unknown[0], [f"{group}.{key}" for key in signature.parameters], f" of {label}")
     bind = signature.bind_partial if group == "agent" else signature.bind  # The engine gives an agent more.
     try:
         bind(*function.args, *leading, **function.keywords, **dict.fromkeys(sections))
     except TypeError as error:
         call = f"{option['_target_']}({', '.join([*leading, '**settings'])})"
         raise InputError(f"{label} calls {call}, which fails: {error}.") from None
-    defaults = {p.name: p.default for p in signature.parameters.values() if p.default is not p.empty}
-    return defaults | dict.fromkeys(outside), (
-        "path",
-        *(TASK_KEYS if is_built_in(option["_target_"]) else outside),
-    )
+    parameters = signature.parameters.values()
+    return dict.fromkeys(task) | {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
 def _takes(function: partial, key: str) -> bool:
-    return any(
-        p.name == key or p.kind is p.VAR_KEYWORD for p in inspect.signature(function.func).parameters.values()
-    )
+    parameters = inspect.signature(function.func).parameters
+    return key in parameters or any(item.kind is item.VAR_KEYWORD for item in parameters.values())
 
 
 def _pop_task(function: partial) -> Config:
@@ -124,7 +111,7 @@ def _pop_task(function: partial) -> Config:
 @cache
 def option_file(group: str, name: str | None) -> Config:
     """The values in the file of a user's option. A built-in option has its code's defaults."""
-    if name and name not in built_in_options(group):
+    if name and name not in OPTIONS.get(group, ()) and not (CONF / group / f"{name}.yaml").exists():
         with suppress(MissingConfigException):  # A run's config.yaml spells the option out.
             return OmegaConf.to_container(compose(f"{group}/{name}")).get(group, {})  # type: ignore[union-attr]
     return {}
@@ -139,8 +126,6 @@ def built_domain(option: Config) -> tuple[Any, float]:
     function, began = bound(option), time.perf_counter()
     task = _pop_task(function)
     if not isinstance(domain := function(), Domain):
-        raise InputError(
-            f"{option['_target_']} must return a Domain, as skillexp.domains.from_successors does, "
-            f"not {type(domain).__name__}."
-        )
+        cure = "It must return a Domain, as skillexp.domains.from_successors does."
+        raise InputError(f"{option['_target_']} returned {type(domain).__name__}. {cure}")
     return with_task(domain, *map(task.get, TASK_KEYS)), time.perf_counter() - began

@@ -7,7 +7,6 @@ import sys
 
 from skillexp.cli.errors import short_errors
 from skillexp.errors import InputError
-from skillexp.settings import whole
 from skillexp.tracking.store import open_store, without_credentials
 
 SERVER = {
@@ -18,13 +17,10 @@ SERVER = {
 
 
 def _check_port(port: int) -> None:
-    whole(1, 65535).check("--port", port)
     try:
         socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        raise InputError(
-            f"Cannot serve on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
-        ) from error
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot serve on port {port}: {error}. Choose another --port.") from error
 
 
 def main() -> None:
@@ -44,7 +40,5 @@ def main() -> None:
     if not served:
         print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
         flags = f"--host 127.0.0.1 --port {arguments.port} --workers 1 --uvicorn-opts=--log-level=warning"
-        settings = SERVER | {"MLFLOW_BACKEND_STORE_URI": client.tracking_uri}
-        os.execve(
-            sys.executable, [sys.executable, "-m", "mlflow", "ui", *flags.split()], os.environ | settings
-        )
+        os.environ.update(SERVER, MLFLOW_BACKEND_STORE_URI=client.tracking_uri)
+        os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *flags.split()])

@@ -24,10 +24,6 @@ from skillexp.tracking.store import Place, client_class, describe
 MOST_WAITING = 8  # calls; more would hold results in memory, where a kill loses them
 
 
-class UnstoredError(InputError):
-    """Some results were computed, but are not in their store."""
-
-
 class Recorders:
     """A `Recorder` for each place. Relative paths start from `folder`, wherever a job has moved to."""
 
@@ -59,7 +55,7 @@ class Recorders:
             if call.exception():  # The recorder itself broke, so this process saves the result.
                 unsent.keep(record, place, None, self._folder)
         except OSError as error:
-            raise UnstoredError(f"The result of {name} could not be saved: {describe(error)}") from error
+            raise InputError(f"The result of {name} could not be saved: {describe(error)}") from error
         if progress:
             print(f"{progress}{name}: {'finished' if stored else 'not stored yet'}", file=sys.stderr)
 
@@ -94,7 +90,7 @@ class BackgroundRecorders(Recorders):
         def settle(call: Future) -> None:
             try:
                 self._settle(place, record, progress, call)
-            except UnstoredError as error:
+            except InputError as error:
                 self._lost.append(str(error))
 
         if sum(not call.done() for call in self._waiting) >= MOST_WAITING - 1:
@@ -117,7 +113,8 @@ class BackgroundRecorders(Recorders):
                 "repeat the command when it works again, and they will be sent without computing."
             )
         if self._lost:
-            raise UnstoredError("\n".join(self._lost))
+            # An error that is ending the command, such as a failed run, must still be told.
+            raise InputError("\n".join(map(str, filter(None, [sys.exception(), *self._lost]))))
 
     def __enter__(self) -> "BackgroundRecorders":
         return self

@@ -17,6 +17,7 @@ from hydra.core.singleton import Singleton
 
 from skillexp.cli import sweep, targets
 from skillexp.cli.command import Command
+from skillexp.cli.grid import Grid
 from skillexp.cli.train import main
 from skillexp.source import source_digest
 from skillexp.tracking.store import local_folder, open_store, sqlite_uri
@@ -82,8 +83,10 @@ def _sweeping(arguments, look):
         patch.object(sys, "argv", ["train.py", "-m", *arguments, "hydra/hydra_logging=none"]),
         patch.object(sys, "path", list(sys.path)),
         patch.dict(os.environ),
-        patch.object(sweep, "sweep", lambda grid, *_: seen.append(look(grid))),
-        patch.object(sweep, "recorders"),
+        patch.object(
+            sweep, "sweep", lambda context, _, config: seen.append(look(Grid(context.config_loader, config)))
+        ),
+        patch("skillexp.cli.train.recorders", **{"cache_info.return_value.currsize": 0}),
         patch("skillexp.cli.train.gc"),
         patch("skillexp.cli.errors.stop_on_signals"),
     ):

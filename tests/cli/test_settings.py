@@ -79,7 +79,7 @@ def test_a_domains_file_shows_its_functions_defaults(file):
         ("-m agent.alpha=interval(0,1)", "Cannot sweep"),
         ("clustering.levels=[9,3", "Cannot read"),
         ("trials", "Write key=value"),
-        ("--config-dir nowhere", "does not exist"),
+        ("--config-dir nowhere", "nowhere. not found"),
     ],
 )
 def test_wrong_settings_are_refused_before_computing(arguments, message):

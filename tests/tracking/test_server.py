@@ -57,7 +57,10 @@ def runs_in(client, experiment):
 def test_an_unreachable_server_is_named_before_computing(tmp_path):
     port = free_port()
     errors = train(
-        "training.epoch_steps=1000000000000", f"tracking.uri=http://ada:hunter2@127.0.0.1:{port}", status=1
+        "force=true",
+        "training.epoch_steps=1000000000000",
+        f"tracking.uri=http://ada:hunter2@127.0.0.1:{port}",
+        status=1,
     ).stderr
     assert errors.startswith(f"Error: Cannot reach the MLflow server http://127.0.0.1:{port}")
     assert "hunter2" not in errors
