@@ -14,7 +14,10 @@ _HOMES = {
     "skillexp.experiment.run": ["compare", "run"],
     "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],
     "skillexp.experiment.policy": ["play"],
-    "skillexp.settings": ["Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"],
+    "skillexp.settings": [
+        *("Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"),
+        *("KnownModel", "LearnedModel", "NoChange", "GoalChange", "DoorChange", "Phases"),
+    ],
 }
 _PACKAGES = ["discovery", "domains"]
 

@@ -176,6 +176,63 @@ class KnownModel(Section):
 
 
 @dataclass(frozen=True)
+class LearnedModel(Section):
+    """Skills are built, and rebuilt, from the agent's own transitions."""
+
+    prefix = "model."
+    stage = "hierarchy"
+    rebuild: str = setting(
+        "transfer",
+        one_of("transfer", "replace", "update"),
+        "transfer values skills by the model; replace starts them afresh; update extends the old clusters",
+    )
+    frontier: bool = setting(True, FLAG, "add skills that lead to what has not been tried")
+    growth: float = setting(0.5, POSITIVE, "rebuild once the known outcomes have changed by this share")
+    resolution: float = setting(Louvain.resolution, POSITIVE, "update: the resolution of modularity")
+    memory: int = setting(10_000, whole(1, 10**8), "steps of recent trajectories that a method can ask for")
+
+
+@dataclass(frozen=True)
+class GoalChange(Section):
+    """The goal moves to another distant state."""
+
+    prefix = "change."
+    times: int = setting(3, whole(1, 1000), "changes in a trial, at evenly spaced moments")
+
+
+@dataclass(frozen=True)
+class DoorChange(Section):
+    """A passage on the best route closes, and another opens."""
+
+    prefix = "change."
+    stage = "skills"
+    times: int = setting(3, whole(1, 1000), "changes in a trial, at evenly spaced moments")
+
+
+@dataclass(frozen=True)
+class Phases(Section):
+    """The domain is followed by your own maps or tables, for equal times."""
+
+    prefix = "change."
+    stage = "skills"
+    paths: Any = setting(  # noqa: RUF009
+        None,
+        Rule(
+            "a list of files, such as [second.txt,third.txt]",
+            lambda v: isinstance(v, list | tuple) and len(v) > 0,
+        ).or_none(),
+        "the file of each later phase; in Python, a Domain will do too",
+    )
+    checksum: str | None = setting(
+        None, Rule("some text", lambda v: isinstance(v, str)).or_none(), "of those phases; a run fills it in"
+    )
+
+    @property
+    def times(self) -> int:
+        return len(self.paths)
+
+
+@dataclass(frozen=True)
 class NoChange(Section):
     """The world stays as it is."""
 
@@ -224,8 +281,8 @@ class Trials(Section):
 # The built-in options of each config group whose options are sections. The first is the default.
 OPTIONS: dict[str, dict[str, type[Section]]] = {
     "agent": {"option_q": Agent},
-    "model": {"known": KnownModel},
-    "change": {"none": NoChange},
+    "model": {"known": KnownModel, "learned": LearnedModel},
+    "change": {"none": NoChange, "goal": GoalChange, "doors": DoorChange, "phases": Phases},
 }
 
 

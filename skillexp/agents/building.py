@@ -21,5 +21,5 @@ def new_agent(settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.nd
         training, evaluation = (np.random.default_rng(stream) for stream in streams)
         return PythonAgent(settings, table, training, evaluation)
     own: Any = settings
-    numbers: Any = own.alpha, own.alpha_decay, own.gamma, own.epsilon, own.epsilon_decay
-    return new_option_q(table, Rates._make(map(float, numbers)), own.initial_value, own.n_step, streams[0])
+    numbers: Any = own.alpha, own.alpha_decay, own.gamma, own.epsilon, own.epsilon_decay, own.initial_value
+    return new_option_q(table, Rates._make(map(float, numbers)), own.n_step, streams[0])

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table
+from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table, rank
 from skillexp.agents.updates import Jump, Rates, update
 from skillexp.compiled import hot, index, record
 from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
-from skillexp.engine.interfaces import Step
+from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
+from skillexp.mdp.dynamics import lengthened
+from skillexp.skills.reshaping import append_state
 from skillexp.skills.table import SkillTable, find_entry
 
 # How many skills are running, the steps since the top-level choice, that choice, and the last action's entry.
@@ -82,17 +84,43 @@ class OptionQ(NamedTuple):
     def is_full(self) -> bool:
         return _trail_is_full(self.trail, self.status[0].time)
 
-    def grown(self) -> "OptionQ":
-        return self if self.trail is None else self._replace(trail=np.tile(self.trail, 2))
+    @hot
+    def add_state(self, state: int, actions: np.ndarray) -> None:
+        append_state(self.table, state, actions)
+        rank(self.table, self.q, state)
 
-    def final_values(self) -> np.ndarray:
+    @hot
+    def is_idle(self) -> bool:
+        return self.status[0].depth == 0
+
+    def with_table(self, handover: Handover) -> "OptionQ":
+        table, q, start = handover.table, self.q, self.rates.initial_value
+        values = handover.carried(np.where(q.values > -np.inf, q.values, start), start)
+        if handover.revalue:
+            handover.revalue(np.where(q.top["ties"] > 0, q.top["best"], 0), self.rates.gamma, values)
+        states, stack = len(table.first_entry) - 1, new_stack(table)
+        updates = handover.carried(q.updates, 0) if self.rates.alpha_decay else q.updates
+        return self._replace(
+            table=table,
+            stack=stack,
+            q=new_q_table(table, values)._replace(updates=updates),
+            choices=lengthened(self.choices, states * (self.rates.epsilon_decay > 0)),
+            uses=lengthened(self.uses, len(stack.frames)),
+        )
+
+    def grown(self) -> "OptionQ":
+        return (
+            self._replace(trail=np.tile(self.trail, 2))
+            if self.trail is not None and self.status["time"][0] == len(self.trail)
+            else self
+        )
+
+    def final_values(self, states: int) -> np.ndarray:
         return self.q.values
 
 
-def new_option_q(
-    table: SkillTable, rates: Rates, initial_value: float, n_step: bool, stream: np.ndarray
-) -> OptionQ:
-    stack, q = new_stack(table), new_q_table(table, initial_value, rates.alpha_decay > 0)
+def new_option_q(table: SkillTable, rates: Rates, n_step: bool, stream: np.ndarray) -> OptionQ:
+    stack, q = new_stack(table), new_q_table(table, rates.initial_value, rates.alpha_decay > 0)
     status, trail = np.zeros(1, _STATUS), np.zeros(256, _TRAIL_STEP) if n_step else None
     choices = np.zeros(len(q.top) * (rates.epsilon_decay > 0), np.float32)
     return OptionQ(

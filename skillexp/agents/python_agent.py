@@ -11,9 +11,11 @@ import numpy as np
 
 from skillexp.compiled import uniform
 from skillexp.engine.call_stack import Follower
-from skillexp.engine.interfaces import Step
+from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
 from skillexp.errors import InputError
+from skillexp.mdp.dynamics import lengthened
+from skillexp.skills.reshaping import append_state
 from skillexp.skills.table import PASSING, SkillTable
 
 METHODS = ("act", "observe", "greedy")
@@ -45,10 +47,8 @@ class PythonAgent:
                 f"The agent {type(self.own).__name__} has no method {missing[0]}. It needs "
                 "act(state, choices), observe(transition) and greedy(state, choices, rng)."
             )
-        self.table, self._follower = table, Follower(table)
-        self.stack = self._follower.stack
-        self.uses = np.zeros(len(self.stack.frames), np.int64)
-        self._entries: dict[int, dict[int, int]] = {}
+        self.uses, self._keys = np.zeros(1, np.int64), np.arange(len(table.level))
+        self._take(table)
         self._began, self._rewards = (-1, -1), list[float]()
 
     def act(self, state: int) -> int:
@@ -74,17 +74,34 @@ class PythonAgent:
         uniform(stream)  # The policy may be random, which evaluation tells from this stream.
         return self._ask("greedy", state, self._evaluation_rng)[1]
 
+    def add_state(self, state: int, actions: np.ndarray) -> None:
+        append_state(self.table, state, actions)
+
+    def is_idle(self) -> bool:
+        return not self._follower.running
+
+    def with_table(self, handover: Handover) -> Self:
+        self._keys = self._keys if handover.keys is None else handover.keys
+        self._take(handover.table)
+        return self
+
     def is_full(self) -> bool:
         return False
 
     def grown(self) -> Self:
         return self
 
-    def final_values(self) -> np.ndarray:
+    def final_values(self, states: int) -> np.ndarray:
         values = np.zeros(len(self.table.skill))
-        for state in np.flatnonzero(np.diff(self.table.first_entry)).tolist():
+        for state in np.flatnonzero(np.diff(self.table.first_entry[: states + 1])).tolist():
             values[self._ask("greedy", state, self._evaluation_rng)[1]] = 1
         return values
+
+    def _take(self, table: SkillTable) -> None:
+        self.table, self._follower = table, Follower(table)
+        self.stack = self._follower.stack
+        self.uses = lengthened(self.uses, len(self.stack.frames))
+        self._entries: dict[int, dict[int, int]] = {}
 
     def _entries_of(self, state: int) -> dict[int, int]:
         """The entry of each choice that can start in a state."""
@@ -92,7 +109,7 @@ class PythonAgent:
             entries = np.arange(*self.table.first_entry[state : state + 2])
             entries = entries[self.table.role[entries] != PASSING]
             self._entries[state] = dict(
-                zip(self.table.skill[entries].tolist(), entries.tolist(), strict=True)
+                zip(self._keys[self.table.skill[entries]].tolist(), entries.tolist(), strict=True)
             )
         return self._entries[state]
 

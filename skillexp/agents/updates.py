@@ -18,6 +18,7 @@ class Rates(NamedTuple):
     gamma: float
     epsilon: float
     epsilon_decay: float
+    initial_value: float
 
 
 class Jump(NamedTuple):

@@ -3,6 +3,8 @@
 A map is a boolean array that is true on the floor. Its outer wall is row 0, column 0 and the last of each.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -55,7 +57,7 @@ def map_domain(
 ) -> Domain:
     """The domain of a map. Starts and goals are lists of (row, column)."""
     states, cells = cell_states(floor), np.argwhere(floor)
-    return build_domain(
+    domain = build_domain(
         grid_moves(floor, slip),
         cell_names(cells),
         tuple(DIRECTIONS),
@@ -64,3 +66,4 @@ def map_domain(
         schedule=schedule,
         layout=Layout(cells, cells=True),
     )
+    return replace(domain, slip=slip)

@@ -45,4 +45,5 @@ def grid(path: str | Path, slip: float = 0.0, start: StateNames = None, goal: St
     moves = grid_moves(floor, slip, acting=kinds != Cell.HOLE)
     if reward.any():
         moves = replace(moves, reward=reward[np.asarray(moves.next_state)] - STEP_COST)
-    return build_domain(moves, names, tuple(DIRECTIONS), starts, goals, layout=Layout(positions, cells=True))
+    layout = Layout(positions, cells=True)
+    return replace(build_domain(moves, names, tuple(DIRECTIONS), starts, goals, layout=layout), slip=slip)

@@ -46,7 +46,7 @@ def office(
         layout=Layout(_on_one_sheet(cells, floors), cells=True),
     )
     schedule = schedule._replace(evaluation_steps=_evaluation_steps(domain, lifts))
-    return with_task(replace(domain, schedule=schedule), start, goal)
+    return with_task(replace(domain, schedule=schedule, slip=slip), start, goal)
 
 
 def _with_lift(steps: Outcomes, lifts: np.ndarray) -> Outcomes:

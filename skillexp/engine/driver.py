@@ -43,9 +43,9 @@ def drive(
     progress: np.ndarray,
     until: int,
 ) -> None:
-    """Train up to step `until`, and evaluate in `test_world` on schedule. A full agent stops it early."""
+    """Train up to step `until`, and evaluate in `test_world` on schedule. It stops early if it must pause."""
     at = progress[0]
-    while at["steps"] < until and not agent.is_full():
+    while at["steps"] < until and not _must_pause(model, agent):
         epoch = at["steps"] // protocol.epoch_steps
         epoch_end = (epoch + 1) * protocol.epoch_steps
         curves.train_return[epoch] = _train(
@@ -65,6 +65,12 @@ def drive(
 
 
 @portable
+def _must_pause(model: Model, agent: Agent) -> bool:
+    """Whether Python must first make room, or rebuild the skills."""
+    return agent.is_full() or model.is_full() or (model.is_due() and agent.is_idle())
+
+
+@portable
 def _train(
     world: World, model: Model, agent: Agent, progress: np.ndarray, time_limit: int, until: int, earned: float
 ) -> float:
@@ -72,7 +78,7 @@ def _train(
     at = progress[0]
     steps, episode_steps = int(at["steps"]), int(at["episode_steps"])
     observation, state = int(at["observation"]), int(at["state"])
-    while steps < until and not agent.is_full():
+    while steps < until and not _must_pause(model, agent):
         if observation < 0:
             observation, episode_steps = world.reset(), 0
             state = model.locate(world, agent, observation)

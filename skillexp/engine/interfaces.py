@@ -4,7 +4,8 @@ Each may be a named tuple whose methods are compiled, or any Python object with 
 *observation* is the world's own number for a state; a *state* is the number that the agent knows it by.
 """
 
-from typing import Any, NamedTuple, Protocol, Self
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -32,6 +33,21 @@ class Step(NamedTuple):
     next_state: int
     terminated: bool
     truncated: bool  # the episode was cut off, though more could have been earned
+
+
+class Handover(NamedTuple):
+    """A new skill table, and how it relates to the one that the agent has."""
+
+    table: SkillTable
+    old_entry: np.ndarray  # int32 [entries]: the entry whose values each takes over, or −1
+    # For each skill, a number that stays with it across rebuilds. None if the skills are the same as before.
+    keys: np.ndarray | None = None
+    # If given, `revalue(state_values, gamma, values)` sets the skills' Q-values by the learned model.
+    revalue: Callable[[np.ndarray, float, np.ndarray], None] | None = None
+
+    def carried(self, old: np.ndarray, fill: float) -> np.ndarray:
+        """An array over the new entries, from one over the old."""
+        return np.append(old, old.dtype.type(fill))[self.old_entry]
 
 
 @interface
@@ -67,21 +83,36 @@ class Agent(Protocol):
     def choose_greedily(self, state: int, rollouts: Rollouts, steps_left: int, stream: np.ndarray) -> int:
         """The entry of the skill table that the greedy policy starts. It must not change the agent."""
 
+    def add_state(self, state: int, actions: np.ndarray) -> None:
+        """Take in the next state, for which the table has room."""
+
+    def is_idle(self) -> bool:
+        """Whether no skill is running."""
+
+    def with_table(self, handover: Handover) -> Self:
+        """The same agent with other skills, or with more room for states. It must be idle."""
+
     def is_full(self) -> bool:
         """Whether `grown` must be called before the next step, since a kernel cannot allocate."""
 
     def grown(self) -> Self: ...
 
-    def final_values(self) -> np.ndarray:
-        """A value for each entry of the skill table, highest for the greedy choice in each state."""
+    def final_values(self, states: int) -> np.ndarray:
+        """A value for each entry of the skill table, highest for the greedy choice in each state so far."""
 
 
 @interface
 class Model(Protocol):
-    def locate(self, world: World, agent: Any, observation: int) -> int:
+    def locate(self, world: World, agent: Agent, observation: int) -> int:
         """The state of an observation made in training. A new state is shown to the agent first."""
 
     def state_of(self, observation: int) -> int:
         """The state of an observation made in evaluation, or −1 if training has never been there."""
 
     def observe(self, step: Step) -> None: ...
+
+    def is_full(self) -> bool:
+        """Whether it needs more room before the next step."""
+
+    def is_due(self) -> bool:
+        """Whether it has changed enough for the skills to be rebuilt."""

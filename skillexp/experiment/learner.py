@@ -8,9 +8,13 @@ import skillexp.models.known  # noqa: F401
 from skillexp.compiled import hot
 from skillexp.engine.driver import PROGRESS, Curves, Protocol, drive
 from skillexp.engine.evaluation import new_evaluator
-from skillexp.engine.interfaces import Agent, Model
+from skillexp.engine.interfaces import Agent, Handover, Model
 from skillexp.mdp.task import MDP
+from skillexp.models.counts import CountModel
+from skillexp.skills.reshaping import resized
 from skillexp.worlds.table import TableWorld
+
+LEAST_STATES = 256  # for which a learned model makes room
 
 
 class Learner:
@@ -20,28 +24,87 @@ class Learner:
         self, mdp: MDP, model: Model, agent: Agent, protocol: Protocol, streams: tuple[np.ndarray, np.ndarray]
     ) -> None:
         """`streams` are the random streams of training and of evaluation."""
-        self.model, self.agent, self.protocol = model, agent, protocol
-        self.world, self.test_world = (TableWorld(mdp, stream) for stream in streams)
-        self.evaluator = new_evaluator(
-            agent, protocol.evaluation_steps, protocol.evaluation_runs, protocol.restart, streams[1]
-        )
+        self.model, self.agent, self.protocol, self._streams = model, agent, protocol, streams
         self.curves = Curves(np.zeros(protocol.epochs), *np.zeros((2, protocol.epochs // protocol.every)))
         self.progress = np.array([(0, 0, -1, -1)], PROGRESS)
         self.steps = 0
+        self.enter(mdp)
 
     @property
     def steps_left(self) -> int:
         return self.protocol.epochs * self.protocol.epoch_steps - self.steps
 
-    def advance(self, steps: int) -> None:
+    @property
+    def states(self) -> int:
+        """How many states the agent has."""
+        model = self.model
+        return model.states_met if isinstance(model, CountModel) else len(self.agent.table.first_entry) - 1
+
+    def enter(self, mdp: MDP) -> None:
+        """Make this the world, between two episodes."""
+        self.world, self.test_world = TableWorld(mdp, self._streams[0]), TableWorld(mdp, self._streams[1])
+        self._renew_evaluator()
+
+    def hand_over(self, handover: Handover) -> None:
+        """Give the agent another skill table, while none of its skills is running."""
+        if isinstance(self.model, CountModel):
+            table, used = handover.table, self.states
+            room = (
+                len(self.model.states) if used + 2 <= len(self.model.states) else max(2 * used, LEAST_STATES)
+            )
+            actions = len(self.model.actions)
+            spare = 2 * actions + min(actions * (room - used), 8 * room + int(table.first_entry[used]))
+            old_entry = np.full(table.first_entry[used] + spare, -1, np.int32)
+            old_entry[:-spare] = handover.old_entry[: table.first_entry[used]]
+            handover = handover._replace(table=resized(table, used, room, spare), old_entry=old_entry)
+            self.model = self.model.with_room(room, spare)
+        self.agent = self.agent.with_table(handover)
+        self._renew_evaluator()
+
+    def advance(self, steps: int, end_episode: bool = False) -> None:
+        """Train for so many steps, or until the model is due for a rebuild.
+
+        With `end_episode`, the last of the steps truncates the episode.
+        """
         until = self.steps + min(steps, self.steps_left)
+        self._advance(until - end_episode, self.protocol)
+        if self.steps == until - 1 and end_episode:
+            at = self.progress[0]
+            self._advance(
+                until, self.protocol._replace(time_limit=1 + int(at.episode_steps) * (at.observation >= 0))
+            )
+
+    def is_due(self) -> bool:
+        return isinstance(self.model, CountModel) and self.model.is_due() and self.agent.is_idle()
+
+    def _advance(self, until: int, protocol: Protocol) -> None:
         loop = _compiled_drive if isinstance(self.agent, tuple) else drive
         while self.steps < until:
             parts = self.world, self.model, self.agent, self.test_world, self.evaluator
-            loop(*parts, self.protocol, self.curves, self.progress, until)
+            loop(*parts, protocol, self.curves, self.progress, until)
             self.steps = int(self.progress["steps"][0])
-            if self.steps < until:
-                self.agent = self.agent.grown()
+            if self.steps == until or self.is_due():
+                return
+            self._make_room()
+
+    def _make_room(self) -> None:
+        self.agent = self.agent.grown()
+        if isinstance(self.model, CountModel):
+            self.model = self.model._replace(tally=self.model.tally.grown())
+            # Only meeting a state can use up the rest of the room, and no skill runs in a new state.
+            if self.model.is_full():
+                table = self.agent.table
+                self.hand_over(Handover(table, np.arange(len(table.skill), dtype=np.int32)))
+
+    def _renew_evaluator(self) -> None:
+        protocol = self.protocol
+        self.evaluator = new_evaluator(
+            self.agent,
+            protocol.evaluation_steps,
+            protocol.evaluation_runs,
+            protocol.restart,
+            self._streams[1],
+        )
 
 
 @hot

@@ -1,5 +1,6 @@
 """What a run gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,9 +26,19 @@ class LevelSummary(NamedTuple):
     trials: float  # the share of trials that have this level
 
 
+class Snapshot(NamedTuple):
+    """The world, and what the agent had made of it, at one moment of a trial."""
+
+    step: int
+    domain: Domain  # as it was then, on the states of all phases
+    task: Task
+    seen: np.ndarray  # bool [states]
+    found: Discovery  # the latest; a hierarchy has the label −1 for the states that were not in its graph
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One trial in full."""
+    """One trial in full, as it ended. States are those of `domain`, which is the last phase of the world."""
 
     domain: Domain
     task: Task
@@ -35,6 +46,8 @@ class Trial:
     skills: SkillTable
     values: np.ndarray  # the Q-value of each entry of `skills`
     agent: Any = None  # a user's own agent, as training left it
+    # Where skills grow or the world changes: the start, each rebuild, both sides of each change, and the end.
+    snapshots: Sequence[Snapshot] = ()
 
     @property
     def hierarchy(self) -> Hierarchy | None:
@@ -75,6 +88,13 @@ class Result:
     goal_cluster_size: np.ndarray  # states in the goal's finest cluster; 0 without a goal or a hierarchy
     skill_steps: np.ndarray  # steps spent on learning the skills; 0 if they were planned
     unconverged_skills: np.ndarray
+    change_steps: np.ndarray | None  # [changes]: training steps before each
+    states_seen: np.ndarray | None  # under a learned model
+    backups: np.ndarray | None  # made by a planning agent
+    # These are [trials, the most rebuilds], with NaN where a trial had fewer; None if no trial had any.
+    rebuild_steps: np.ndarray | None  # training steps before each rebuild
+    rebuild_states: np.ndarray | None  # in the graph that the method was given
+    rebuild_survival: np.ndarray | None  # the share of the method's skills that outlasted it
     levels: list[LevelSummary]
     seconds: dict[str, float]  # wall time of the stages hierarchy, skills and agent
     first: Trial = field(repr=False)
@@ -115,6 +135,14 @@ class Result:
             "skill_steps": self.skill_steps.mean(),
             "unconverged_skills": self.unconverged_skills.sum(),
         }
+        means = {"states_seen": self.states_seen, "backups": self.backups, "survival": self.rebuild_survival}
+        metrics |= {
+            name: np.nanmean(each)
+            for name, each in means.items()
+            if each is not None and np.isfinite(each).any()
+        }
+        if self.rebuild_steps is not None:
+            metrics["rebuilds"] = np.isfinite(self.rebuild_steps).sum(axis=1).mean()
         metrics |= {f"seconds/{stage}": seconds for stage, seconds in self.seconds.items()}
         for level in self.levels:
             metrics |= {f"level_{level.level}/{name}": getattr(level, name) for name in level._fields[1:]}

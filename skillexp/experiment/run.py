@@ -9,12 +9,16 @@ from skillexp import discovery
 from skillexp.discovery.calling import Method
 from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
+from skillexp.experiment.changes import first_steps
 from skillexp.experiment.defaults import resolve
+from skillexp.experiment.rebuilding import Rebuild
 from skillexp.experiment.result import LevelSummary, Result
+from skillexp.experiment.runner import Cache, Runner
 from skillexp.experiment.threads import usable_cores
-from skillexp.experiment.trials import Cache, Runner, TrialRecord
+from skillexp.experiment.trial import TrialRecord
 from skillexp.mdp.domain import Domain
-from skillexp.settings import Agent, Evaluation, Skills, Training, Trials
+from skillexp.mdp.returns import Bounds
+from skillexp.settings import Agent, Evaluation, LearnedModel, Skills, Training, Trials
 from skillexp.skills.build import LevelFacts
 
 MOST_POINTS = 10**8
@@ -61,35 +65,26 @@ def run(
     if trials * protocol.epochs > MOST_POINTS:
         raise InputError(f"The curves would pass {MOST_POINTS:,} points. Lower trials or training.epochs.")
 
-    runner = Runner(
-        domain, _method_function(method), skills, settings.agent, protocol, seed, cache or _no_cache
-    )
+    function = _method_function(method)
+    runner = Runner(domain, function, skills, *settings[:3], protocol, seed, cache or _no_cache)
     records = runner.run(task, trials, threads or usable_cores())
-    train_steps = protocol.epoch_steps * np.arange(1, protocol.epochs + 1)
-    bounds, returns = (
-        [each.task.bounds for each in records],
-        np.array([each.curves.eval_return for each in records]),
-    )
-    optimal = np.array([each.optimal for each in bounds])
-    has_goals = any(each.has_goals for each in bounds)
     return Result(
         domain,
         task,
         seed,
-        *settings,
-        steps=train_steps[protocol.every - 1 :: protocol.every],
-        eval_return=returns,
-        eval_optimal=np.repeat(optimal[:, None], returns.shape[1], axis=1),
-        eval_regret=np.array([each.regret(row) for each, row in zip(bounds, returns, strict=True)]),
-        eval_success=np.array([each.curves.eval_success for each in records]) if has_goals else None,
-        train_steps=train_steps,
-        train_return=np.array([each.curves.train_return for each in records]),
-        optimal_return=optimal,
-        worst_return=np.array([each.worst for each in bounds]),
-        goal=np.array([each.task.goal for each in records]),
+        **settings._asdict(),
+        **_curves(records, protocol),
+        goal=np.array([each.tasks[0].goal for each in records]),
         goal_cluster_size=np.array([each.goal_cluster_size for each in records]),
-        skill_steps=np.array([sum(f.learning_steps for f in each.levels) for each in records], float),
-        unconverged_skills=np.array([sum(f.unconverged for f in each.levels) for each in records]),
+        skill_steps=np.array([each.skill_steps for each in records], float),
+        unconverged_skills=np.array([each.unconverged for each in records]),
+        states_seen=np.array([each.states_seen for each in records])
+        if isinstance(settings.model, LearnedModel)
+        else None,
+        backups=np.array([each.backups for each in records])
+        if any(each.backups for each in records)
+        else None,
+        **_rebuilds(records),
         levels=_summarize_levels(records, len(domain.action_names)),
         seconds=runner.seconds,
         first=runner.first,
@@ -121,6 +116,45 @@ def _protocol(training: Training, evaluation: Evaluation) -> Protocol:
     return Protocol._make([*map(int, sizes), evaluation.mode == "steps"])
 
 
+def _curves(records: list[TrialRecord], protocol: Protocol) -> dict[str, Any]:
+    """The fields of a result that follow training and evaluation, each scored in the phase where it fell."""
+    train_steps = protocol.epoch_steps * np.arange(1, protocol.epochs + 1)
+    steps = train_steps[protocol.every - 1 :: protocol.every]
+    changes = np.array(first_steps(len(records[0].tasks), protocol)[1:], int)
+    by_phase = np.array([[task.bounds for task in each.tasks] for each in records])
+    bounds = Bounds._make(by_phase[:, np.searchsorted(changes, steps)].transpose(2, 0, 1))
+    train_return, returns, success = (
+        np.array(each) for each in zip(*(each.curves for each in records), strict=True)
+    )
+    # Without changes, a mean over evaluations could round the last digit.
+    optimal, worst = (
+        each.mean(axis=1) if len(changes) else each[:, 0].copy() for each in map(np.asarray, bounds[:2])
+    )
+    return {
+        "steps": steps,
+        "eval_return": returns,
+        "eval_optimal": np.ascontiguousarray(bounds.optimal),
+        "eval_regret": bounds.regret(returns),
+        "eval_success": success if np.any(bounds.has_goals) else None,
+        "train_steps": train_steps,
+        "train_return": train_return,
+        "optimal_return": optimal,
+        "worst_return": worst,
+        "change_steps": changes if len(changes) else None,
+    }
+
+
+def _rebuilds(records: list[TrialRecord]) -> dict[str, Any]:
+    """Each trial's rebuilds, filled up with NaN where it had fewer than others."""
+    table = np.full((len(Rebuild._fields), len(records), max(len(each.rebuilds) for each in records)), np.nan)
+    for trial, each in enumerate(records if table.size else []):
+        table[:, trial, : len(each.rebuilds)] = np.transpose(each.rebuilds) if each.rebuilds else np.nan
+    return {
+        f"rebuild_{name}": own if table.size else None
+        for name, own in zip(Rebuild._fields, table, strict=True)
+    }
+
+
 def _no_cache(stage: str, trial: int, compute: Callable[[], Any]) -> Any:
     return compute()
 
@@ -128,7 +162,7 @@ def _no_cache(stage: str, trial: int, compute: Callable[[], Any]) -> Any:
 def _summarize_levels(records: list[TrialRecord], actions: int) -> list[LevelSummary]:
     rows: dict[int, list[tuple[float, ...]]] = {}
     for each in records:
-        uses = each.uses.tolist()
+        uses = each.uses.tolist() + [0] * len(each.levels)
         for facts in [LevelFacts(0, actions, 1.0, 1.0), *each.levels]:
             share = uses[facts.level] / sum(uses)
             rows.setdefault(facts.level, []).append((facts.skills, facts.duration, facts.success, share))

@@ -10,6 +10,8 @@ class Purpose(IntEnum):
     DISCOVERY = 1
     SKILLS = 2
     AGENT = 3
+    CHANGES = 4
+    REBUILDS = 5
 
 
 def _sequence(seed: int, trial: int, purpose: Purpose) -> np.random.SeedSequence:

@@ -1,5 +1,6 @@
 """Each trial's task, with the best and worst that can be scored on it."""
 
+from collections.abc import Iterable
 from threading import Event
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from skillexp.experiment.threads import in_threads
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import Bounds, exceeds, return_bounds
-from skillexp.mdp.task import Task, arrivals, make_mdp
+from skillexp.mdp.task import MDP, Task, arrivals, make_mdp
 from skillexp.mdp.traits import delivery_goals
 from skillexp.progress import progress_bar
 
@@ -22,6 +23,10 @@ ATTEMPTS = 20
 class ScoredTask(NamedTuple):
     task: Task
     bounds: Bounds
+    shared_mdp: MDP | None = None  # kept only where all trials have this task
+
+    def mdp(self, domain: Domain) -> MDP:
+        return self.shared_mdp or make_mdp(domain.dynamics, self.task)
 
     @property
     def goal(self) -> int:
@@ -32,30 +37,36 @@ def scored_tasks(
     domain: Domain, kind: str, protocol: Protocol, seed: int, trials: int, threads: int, stop: Event
 ) -> list[ScoredTask]:
     """One for each trial. They do not depend on the method, so every method meets the same."""
-    draw = (lambda turn, rng: domain.task) if kind == "default" else getattr(TaskDrawer(domain), kind)
+    if kind == "default":
+        (own,) = in_threads(lambda _: score_task(domain, [domain.task], protocol), 1, 1, stop)
+        return [own._replace(shared_mdp=own.mdp(domain))] * trials
+    draw = getattr(TaskDrawer(domain), kind)
 
     def one(trial: int) -> ScoredTask:
         rng = rng_for(seed, trial, Purpose.TASK)
         # A drawn task may leave no choice, as on a one-way path. Then other starts and goals are tried.
-        for attempt in range(1 if kind == "default" else ATTEMPTS**2):
-            task = draw(trial + attempt // ATTEMPTS, rng)
-            bounds = return_bounds(
-                make_mdp(domain.dynamics, task), protocol.evaluation_steps, protocol.restart
-            )
-            if not bounds.has_goals:
-                _check_goal_in_reach(domain, task, protocol.evaluation_steps)
-            if exceeds(bounds.optimal, bounds.worst):
-                bar.update()
-                return ScoredTask(task, bounds)
-        raise InputError(
-            f"Every policy scores {bounds.optimal:.6g} in an evaluation of {protocol.evaluation_steps} "
-            "steps, so there is nothing to measure. Raise evaluation.steps, or give the agent a real choice."
-        )
+        tasks = (draw(trial + attempt // ATTEMPTS, rng) for attempt in range(ATTEMPTS**2))
+        scored = score_task(domain, tasks, protocol)
+        bar.update()
+        return scored
 
     with progress_bar("tasks", trials, "tasks") as bar:
-        if kind == "default":
-            return in_threads(one, 1, 1, stop) * trials
         return in_threads(one, trials, threads, stop)
+
+
+def score_task(domain: Domain, candidates: Iterable[Task], protocol: Protocol) -> ScoredTask:
+    """The first of the candidates on which some policies score more than others."""
+    steps = protocol.evaluation_steps
+    for task in candidates:
+        bounds = return_bounds(make_mdp(domain.dynamics, task), steps, protocol.restart)
+        if not bounds.has_goals:
+            _check_goal_in_reach(domain, task, steps)
+        if exceeds(bounds.optimal, bounds.worst):
+            return ScoredTask(task, bounds)
+    raise InputError(
+        f"Every policy scores {bounds.optimal:.6g} in an evaluation of {steps} steps, so there is nothing "
+        "to measure. Raise evaluation.steps, or give the agent a real choice."
+    )
 
 
 def _check_goal_in_reach(domain: Domain, task: Task, steps: int) -> None:
@@ -96,7 +107,7 @@ class TaskDrawer:
         if self._deliveries:
             return self.each_goal(int(rng.integers(len(self._deliveries))), rng)
         start = rng.choice(self._starts)
-        return self._task(start, _far_state(self._distances.from_states(start), rng))
+        return self._task(start, far_state(self._distances.from_states(start), rng))
 
     def each_goal(self, turn: int, rng: np.random.Generator) -> Task:
         """Each possible goal in turn, from a uniform start at least the median distance from it."""
@@ -104,12 +115,13 @@ class TaskDrawer:
             goal = list(self._deliveries)[turn % len(self._deliveries)]
             return self._task(rng.choice(self._deliveries[goal]), goal)
         goal = self._goals[turn % len(self._goals)]
-        return self._task(_far_state(self._distances.to_state(goal), rng), goal)
+        return self._task(far_state(self._distances.to_state(goal), rng), goal)
 
     def _task(self, start: int, goal: int) -> Task:
         return Task(np.array([start], np.int32), np.ones(1), np.array([goal], np.int32), self._step_cost)
 
 
-def _far_state(distance: np.ndarray, rng: np.random.Generator) -> int:
+def far_state(distance: np.ndarray, rng: np.random.Generator) -> int:
+    """A uniform draw among the states whose distance is finite and at least the median."""
     reachable = np.isfinite(distance)
     return rng.choice(np.flatnonzero(reachable & (distance >= np.median(distance[reachable]))))

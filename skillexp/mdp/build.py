@@ -89,6 +89,14 @@ def build_domain(
     )
 
 
+def dynamics_of(
+    outcomes: Outcomes, state_names: Sequence[str], action_names: Sequence[str]
+) -> tuple[Dynamics, np.ndarray | None]:
+    """The dynamics on all these states, reachable or not, and each outcome's reward if it has its own."""
+    rows = _sorted_rows(outcomes)
+    return _dynamics(rows, state_names, action_names), rows.get("reward")
+
+
 def schedule_by_size(dynamics: Dynamics, task: Task) -> Schedule:
     """100 epochs of one step for each state, and evaluations of four times the way to the farthest state.
 

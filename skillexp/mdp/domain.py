@@ -40,6 +40,7 @@ class Domain:
     schedule: Schedule
     layout: Layout | None = field(repr=False)
     time_limit: int | None = None  # steps after which the environment itself truncates an episode
+    slip: float | None = None  # that of a map, whose moves follow from its floor; None for any other domain
 
     @property
     def states(self) -> int:

@@ -56,6 +56,13 @@ def spans(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.repeat(first[groups] - begins[:-1], counts) + np.arange(begins[-1], dtype=np.int32), begins
 
 
+def lengthened(values: np.ndarray, length: int) -> np.ndarray:
+    """`values`, with zeros added if it is shorter than `length`."""
+    return (
+        values if len(values) >= length else np.append(values, np.zeros(length - len(values), values.dtype))
+    )
+
+
 def edge_matrix(tail: np.ndarray, head: np.ndarray, nodes: int) -> sparse.csr_array:
     """[nodes, nodes]: how many of these edges lead from each node to each other."""
     return sparse.csr_array((np.ones(len(tail)), (tail, head)), shape=(nodes, nodes))

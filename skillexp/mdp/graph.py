@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 from scipy import sparse
 
+from skillexp.errors import InputError
 from skillexp.mdp.dynamics import Dynamics, edge_matrix, owners
+from skillexp.mdp.experience import Experience
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -39,6 +41,7 @@ class StateGraph:
     adjacency: sparse.csr_array  # float64 ones, int32 sorted indices, symmetric
     dynamics: Dynamics
     names: Sequence[str]
+    _experience: Experience | None = field(default=None, repr=False)
     _shared: Memo = field(default_factory=Memo, init=False, repr=False)
     _stages: Memo = field(default_factory=Memo, init=False, repr=False)
     _original: "StateGraph | None" = field(default=None, init=False, repr=False)
@@ -46,6 +49,18 @@ class StateGraph:
     @property
     def states(self) -> int:
         return len(self.names)
+
+    @property
+    def is_learned(self) -> bool:
+        """Whether it holds only what the agent has seen so far."""
+        return self._experience is not None
+
+    @property
+    def experience(self) -> Experience:
+        """Visits, counts, rewards and trajectories, which only a learned model has."""
+        if self._experience is None:
+            raise InputError("This method uses graph.experience, which needs model=learned. Set that.")
+        return self._experience
 
     def to_networkx(self) -> "nx.Graph":
         """A new NetworkX graph with the nodes 0 to states − 1, in that order."""
@@ -66,7 +81,7 @@ class StateGraph:
         A function marked `shared_stage` still works on the original, whatever is done to the copy.
         """
         arrays = Dynamics._make(array.copy() for array in self.dynamics)
-        copy = StateGraph(self.adjacency.copy(), arrays, tuple(self.names))
+        copy = StateGraph(self.adjacency.copy(), arrays, tuple(self.names), self._experience)
         vars(copy).update(_shared=shared, _original=self._original or self)
         return copy
 
@@ -92,14 +107,14 @@ def shared_stage(
     return once
 
 
-def state_graph(dynamics: Dynamics, names: Sequence[str]) -> StateGraph:
+def state_graph(dynamics: Dynamics, names: Sequence[str], experience: Experience | None = None) -> StateGraph:
     """Join two states wherever some action can lead from one to the other."""
     moved = dynamics.outcome_state() != dynamics.next_state
     tail, head = dynamics.outcome_state()[moved], dynamics.next_state[moved]
     edges = (np.concatenate([tail, head]), np.concatenate([head, tail]))
     adjacency = edge_matrix(*edges, dynamics.states)
     adjacency.data[:] = 1
-    return StateGraph(adjacency, dynamics, names)
+    return StateGraph(adjacency, dynamics, names, experience)
 
 
 def edge_list(adjacency: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:

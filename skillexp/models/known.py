@@ -1,9 +1,9 @@
 """The model of an agent that is told the true dynamics."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from skillexp.compiled import index, portable
-from skillexp.engine.interfaces import Step, World
+from skillexp.engine.interfaces import Agent, Step, World
 
 
 class TrueModel(NamedTuple):
@@ -12,7 +12,7 @@ class TrueModel(NamedTuple):
     states: int
 
     @portable
-    def locate(self, world: World, agent: Any, observation: int) -> int:
+    def locate(self, world: World, agent: Agent, observation: int) -> int:
         return index(observation)
 
     @portable
@@ -22,3 +22,11 @@ class TrueModel(NamedTuple):
     @portable
     def observe(self, step: Step) -> None:
         pass
+
+    @portable
+    def is_full(self) -> bool:
+        return False
+
+    @portable
+    def is_due(self) -> bool:
+        return False

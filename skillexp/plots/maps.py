@@ -81,10 +81,12 @@ def _plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, crossing: np.nd
 
 def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
     """An arrow from each state where the skill runs to the likeliest result of its first action."""
-    from skillexp.skills.table import first_moves
+    from skillexp.skills.table import find_moves, first_actions
 
-    states, moves = first_moves(table, skill)
-    reached = _likeliest_next_states(domain, moves)
+    states, actions = first_actions(table, skill)
+    present = np.diff(domain.dynamics.first_move)[states] > 0  # A change of the world may have removed some.
+    states = states[present]
+    reached = _likeliest_next_states(domain, find_moves(domain.dynamics, states, actions[present]))
     colours = np.tile(ELSEWHERE, (domain.states, 1))
     colours[reached], colours[states] = ENDS, RUNS
     adjacency = domain.graph.adjacency

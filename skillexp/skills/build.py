@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.dynamics import offsets
+from skillexp.mdp.dynamics import Dynamics, offsets
 from skillexp.progress import progress_bar
 from skillexp.settings import Skills
 from skillexp.skills import macro_q
@@ -36,16 +36,63 @@ class Built(NamedTuple):
     levels: list[LevelFacts]  # those that have skills
 
 
-def build_skills(domain: Domain, found: Discovery, settings: Skills, rng: np.random.Generator) -> Built:
-    tables_that_fit(domain, found, settings)
-    builder = _Builder(domain, settings, rng)
+class Known(Protocol):
+    """What skills are built from: a domain, or what a model believes of one."""
+
+    @property
+    def dynamics(self) -> Dynamics: ...
+    @property
+    def state_names(self) -> Sequence[str]: ...
+
+
+def build_skills(
+    domain: Domain, found: Discovery, settings: Skills, rng: np.random.Generator, limited: bool = False
+) -> Built:
+    layers, facts = plan_skills(domain, found, settings, rng, limited)
+    return Built(assemble(domain.dynamics, len(domain.action_names), layers), facts)
+
+
+def plan_skills(
+    known: Known, found: Discovery, settings: Skills, rng: np.random.Generator, limited: bool
+) -> tuple[list[Layer], list[LevelFacts]]:
+    """Skills get time limits under chance, and with `limited`, for dynamics that may prove wrong."""
+    tables_that_fit(known, found, settings)
+    builder = _Builder(known, settings, rng, limited or not known.dynamics.deterministic)
     if isinstance(found, Hierarchy):
         builder.add_hierarchy(found)
     elif isinstance(found, Subgoals):
         builder.add_subgoals(found)
     elif isinstance(found, Rewards):
         builder.add_rewards(found)
-    return Built(assemble(domain.dynamics, len(domain.action_names), builder.layers), builder.facts)
+    return builder.layers, builder.facts
+
+
+FRONTIER = [1, None]
+
+
+def frontier_layer(dynamics: Dynamics, untried: np.ndarray, rng: np.random.Generator) -> Layer:
+    """Skills that take the quickest way to a state in which some action has not been tried."""
+    gates = np.flatnonzero(untried).astype(np.int32)
+    groups = min(len(gates), FRONTIER[0])
+    group = np.arange(len(gates)) * groups // max(len(gates), 1)
+    cluster = np.full(dynamics.states, groups, np.int32)
+    cluster[gates] = group
+    nowhere, reach = (
+        np.full(groups, -1, np.int32),
+        np.full(groups, min(dynamics.states, FRONTIER[1] or 10**9), np.int32),
+    )
+    first_gate = offsets(np.bincount(group, minlength=groups))
+    targets = SkillTargets(
+        cluster,
+        np.zeros(groups + 1, np.bool_),
+        nowhere,
+        np.arange(groups, dtype=np.int32),
+        reach,
+        first_gate,
+        gates,
+    )
+    routes = shortest_routes(targets, moves_as_choices(dynamics), rng)
+    return Layer(1, nowhere, nowhere, np.ceil(routes.longest), routes.policies, True)
 
 
 def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
@@ -58,7 +105,7 @@ def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
     return range(max(top, 1) if settings.level else 1, top + 1)
 
 
-def tables_that_fit(domain: Domain, found: Discovery, settings: Skills) -> int:
+def tables_that_fit(domain: Known, found: Discovery, settings: Skills) -> int:
     """How many such skill tables memory holds at once, from a bound on their entries. None is an error."""
     entries = len(domain.dynamics.action)
     cause = "Make fewer skills, or let each cover fewer states (for auto, lower method.width)."
@@ -76,9 +123,9 @@ def tables_that_fit(domain: Domain, found: Discovery, settings: Skills) -> int:
                     "or lower skills.depth."
                 )
     elif isinstance(found, Subgoals):
-        entries += int(_reach(found, domain.states).sum())
+        entries += int(_reach(found, domain.dynamics.states).sum())
     elif isinstance(found, Rewards):
-        entries += len(found.functions) * domain.states
+        entries += len(found.functions) * domain.dynamics.states
     return copies_that_fit(entries, BYTES_PER_ENTRY, cause)
 
 
@@ -88,8 +135,8 @@ def _reach(subgoals: Subgoals, states: int) -> np.ndarray:
 
 
 class _Builder:
-    def __init__(self, domain: Domain, settings: Skills, rng: np.random.Generator) -> None:
-        self.domain, self.settings, self.rng = domain, settings, rng
+    def __init__(self, domain: Known, settings: Skills, rng: np.random.Generator, limited: bool) -> None:
+        self.domain, self.settings, self.rng, self.limited = domain, settings, rng, limited
         self.moves = moves_as_choices(domain.dynamics)
         self.acting = np.diff(domain.dynamics.first_move) > 0
         self.layers: list[Layer] = []
@@ -107,7 +154,11 @@ class _Builder:
                 bar.update()
 
     def add_subgoals(self, subgoals: Subgoals) -> None:
-        states, reach, below = np.asarray(subgoals.states), _reach(subgoals, self.domain.states), self.moves
+        states, reach, below = (
+            np.asarray(subgoals.states),
+            _reach(subgoals, self.domain.dynamics.states),
+            self.moves,
+        )
         levels = np.broadcast_to(1 if subgoals.level is None else subgoals.level, states.shape)
         top = int(levels.max(initial=0))
         for level in range(1, top + 1):
@@ -117,8 +168,10 @@ class _Builder:
     def add_rewards(self, rewards: Rewards) -> None:
         policies = plan_rewards(rewards, self.moves, self.domain.state_names, self.rng)
         none = np.full(len(rewards.functions), -1)
+        # No way that visits no state twice is longer than this.
+        time_limit = np.diff(policies.first_pair) if self.limited else np.empty(0)
         layer = Layer(
-            1, none, none, none[:0], policies, True, EXPLORING if rewards.exploration_only else VALUED
+            1, none, none, time_limit, policies, True, EXPLORING if rewards.exploration_only else VALUED
         )
         self._add(
             layer, self.moves, lambda links, _: (links.next_pair < 0) & ~self.moves.ends[links.outcome], False
@@ -140,10 +193,8 @@ class _Builder:
             own = np.split(policies.state, policies.first_pair[1:-1])
             can_start = [np.isin(states, allowed) for states, allowed in zip(own, starts, strict=True)]
             role = np.where(np.concatenate(can_start), VALUED, PASSING)
-        # Under chance, a skill may wait very long for a safe way on. It must not hold up the agent.
-        time_limit = np.ceil(routes.longest[: 0 if self.domain.dynamics.deterministic else None]).clip(
-            max=2**30
-        )
+        # A skill may wait very long for a safe way on, or for ever at a door that has shut.
+        time_limit = np.ceil(routes.longest) if self.limited else np.empty(0)
         layer = Layer(level, aims.source, aims.target, time_limit, policies, below is self.moves, role)
         return self._add(layer, below, partial(enters_target, aims, below), called, steps, unconverged)
 
@@ -156,7 +207,7 @@ class _Builder:
             return policies._replace(choice=problem.choice[problem.draw(gaps == 0, self.rng)]), 0.0, 0
         learned = macro_q.learn(problem, policies, gaps, self.settings.budget, self.rng)
         # A skill that has not converged is dropped where it would miss its target, so it cannot loop.
-        chains = Chains(below, learned.policies, self.domain.states)
+        chains = Chains(below, learned.policies, self.domain.dynamics.states)
         arrives = chains.can_take(enters_target(aims, below, chains.links))
         return learned._replace(policies=learned.policies.keep(arrives))
 
@@ -173,7 +224,7 @@ class _Builder:
         can_start = np.broadcast_to(layer.role != PASSING, layer.policies.state.shape)
         durations, exits, skills, totals = [], [], 0, np.zeros(3)
         for part, policies in layer.policies.batches():
-            chains = Chains(below, policies, self.domain.states)
+            chains = Chains(below, policies, self.domain.dynamics.states)
             effects = chains.run(succeeds(chains.links, part), called)
             starts = can_start[layer.policies.first_pair[part.start] :][: len(policies.state)]
             skills += int(np.count_nonzero(np.diff(offsets(starts)[policies.first_pair])))

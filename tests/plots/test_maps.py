@@ -11,7 +11,7 @@ from skillexp.plots import maps
 from skillexp.plots.canvas import WALL, edges
 from skillexp.plots.placement import graph_layout
 from skillexp.settings import Training
-from skillexp.skills.table import first_moves
+from skillexp.skills.table import find_moves, first_actions
 
 
 def first_trial(domain, method="louvain"):
@@ -76,7 +76,8 @@ def test_odd_graphs_are_drawn(graph, levels):
 def test_a_skills_arrows_point_where_its_actions_mean_to_go():
     domain = domains.four_rooms(slip=0.2)
     table = first_trial(domain).skills
-    states, moves = first_moves(table, len(table.level) - 1)
+    states, actions = first_actions(table, len(table.level) - 1)
+    moves = find_moves(domain.dynamics, states, actions)
     (arrows,) = maps.draw_skill(domain, table, len(table.level) - 1).axes[0].collections
     directions = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
     meant = [directions[domain.action_names[action]] for action in domain.dynamics.action[moves]]
@@ -91,4 +92,4 @@ def test_a_skill_is_drawn_without_a_map(name):
     table = first_trial(domain).skills
     figure = maps.draw_skill(domain, table, len(table.level) - 1)
     figure.savefig(io.BytesIO(), format="png")
-    assert len(first_moves(table, len(table.level) - 1)[0]) == figure.axes[0].collections[-1].N
+    assert len(first_actions(table, len(table.level) - 1)[0]) == figure.axes[0].collections[-1].N

@@ -7,7 +7,7 @@ from skillexp.discovery import Hierarchy, graphwave
 from skillexp.errors import InputError
 from skillexp.settings import Skills
 from skillexp.skills.build import build_skills
-from skillexp.skills.table import first_moves
+from skillexp.skills.table import first_actions
 from tests.random_domains import choices, corridor, domain_of, random_domain, run_skill, with_skills
 
 PAPER = ["empty_room", "two_rooms", "four_rooms", "hanoi"]
@@ -30,7 +30,7 @@ def test_a_corridor_by_hand():
     assert chosen[3] == {2: 0, 3: 0}
     assert chosen[6] == {0: 2, 1: 2, 2: 4, 3: 4}
     assert [facts[:4] for facts in built.levels] == [(1, 4, 1.5, 1), (2, 2, 13 / 6, 1)]
-    assert [part.tolist() for part in first_moves(table, 6)] == [[0, 1, 2, 3], [1, 3, 5, 7]]
+    assert [part.tolist() for part in first_actions(table, 6)] == [[0, 1, 2, 3], [1, 1, 1, 1]]
 
 
 @pytest.mark.parametrize("name", PAPER)

@@ -33,6 +33,8 @@ def cluster_counts(
         sizes = (FINEST_SIZE * BRANCHING**level for level in range(graph.states.bit_length()))
         return [clusters for size in sizes if (clusters := round(graph.states / size)) > fewest]
     counts = list(clustering.levels)
+    if graph.is_learned:  # It may be too small for some levels yet.
+        return [clusters for clusters in counts if fewest < clusters <= graph.states]
     if counts[0] > graph.states or counts[-1] < fewest:
         raise InputError(
             f"clustering.levels must lie from {fewest:,}, the number of the graph's components, "

@@ -1,0 +1,106 @@
+"""Building a trial's skills anew from what its model believes, and handing them to the agent."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.discovery.calling import Method, discoverer
+from skillexp.discovery.kinds import Discovery, Hierarchy, Subgoals
+from skillexp.discovery.updating import updated_hierarchy
+from skillexp.engine.interfaces import Handover
+from skillexp.models.belief import Belief
+from skillexp.settings import LearnedModel, Skills
+from skillexp.skills.build import LevelFacts, frontier_layer, plan_skills
+from skillexp.skills.matching import identify, old_entries
+from skillexp.skills.table import SkillTable, assemble, embedded
+from skillexp.skills.valuing import value_skills
+
+
+class Rebuild(NamedTuple):
+    steps: int  # of training before it
+    states: int  # in the graph that the method was given
+    survival: float  # the share of the method's skills that are still there; NaN if it had none
+
+
+class Rebuilt(NamedTuple):
+    handover: Handover
+    found: Discovery  # on the agent's states
+    levels: list[LevelFacts]
+    survival: float
+
+
+class Rebuilder:
+    def __init__(
+        self,
+        method: Method,
+        skills: Skills,
+        model: object,
+        rng: np.random.Generator,
+        stage: Callable[[str], AbstractContextManager[None]],
+        table: SkillTable,
+        found: Discovery,
+    ) -> None:
+        """The agent starts with the skills `table`, which were built from `found`. `stage` times a stage."""
+        self._method, self._skills, self._rng, self._stage, self._found = method, skills, rng, stage, found
+        self._learned = model if isinstance(model, LearnedModel) else None
+        self._identities = identify(table, _labels(found, len(table.first_entry) - 1))[0]
+        self._methods_own = np.flatnonzero(table.level)
+
+    def rebuild(self, belief: Belief, old: SkillTable) -> Rebuilt:
+        """Values are kept for the actions and for the skills that survive, unless `model.rebuild` differs."""
+        way, states = self._learned and self._learned.rebuild, len(belief.menu.first_move) - 1
+        with self._stage("hierarchy"):
+            found = self._discover(belief, states)
+        with self._stage("skills"):
+            layers, levels = plan_skills(belief, found, self._skills, self._rng, limited=True)
+            actions = first_own = len(belief.action_names)
+            if self._learned and self._learned.frontier:
+                layers.insert(0, frontier_layer(belief.dynamics, belief.untried(), self._rng))
+                first_own += len(layers[0].target)
+            table = assemble(
+                belief.menu, actions, embedded(layers, belief.dynamics, belief.agent_state, belief.menu)
+            )
+            self._found = renumbered_discovery(found, belief.agent_state, states)
+            self._identities, place = identify(
+                table, _labels(self._found, states), self._identities, way != "replace"
+            )
+            survival = float(np.isin(self._methods_own, place).mean()) if len(self._methods_own) else np.nan
+            self._methods_own = np.arange(first_own, len(table.level))
+
+            revalue = None
+            if way == "replace":
+                place[actions:] = -1
+            elif way == "transfer" and belief.experience is not None:
+                revalue = partial(value_skills, table, layers, belief.experience, belief.agent_state)
+            handover = Handover(table, old_entries(table, old, place, states), self._identities.key, revalue)
+            return Rebuilt(handover, self._found, levels, survival)
+
+    def _discover(self, belief: Belief, states: int) -> Discovery:
+        graph, before, learned = belief.graph, self._found, self._learned
+        if graph.adjacency.nnz == 0:
+            return None
+        if learned and learned.rebuild == "update" and isinstance(before, Hierarchy) and len(before.labels):
+            old = np.full((len(before.labels), states), -1)
+            old[:, : before.labels.shape[1]] = before.labels
+            return updated_hierarchy(graph, old[:, belief.agent_state], learned.resolution, self._rng)
+        return discoverer(self._method, graph)(self._rng)
+
+
+def renumbered_discovery(found: Discovery, number: np.ndarray, states: int) -> Discovery:
+    """`found` with state s as `number[s]`, of `states` in all. The other states get the label −1."""
+    if isinstance(found, Hierarchy):
+        labels = np.full((len(found.labels), states), -1, np.int32)
+        labels[:, number[: found.labels.shape[1]]] = found.labels
+        return Hierarchy(labels)
+    if isinstance(found, Subgoals):
+        starts = None if found.starts is None else [number[np.asarray(own)] for own in found.starts]
+        return replace(found, states=number[np.asarray(found.states)], starts=starts)
+    return found
+
+
+def _labels(found: Discovery, states: int) -> np.ndarray:
+    return found.labels if isinstance(found, Hierarchy) else np.empty((0, states), np.int32)

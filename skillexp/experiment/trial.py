@@ -1,0 +1,225 @@
+"""One trial: training through each phase of the world, with the skills rebuilt whenever that is due."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Event
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skillexp.agents.building import new_agent
+from skillexp.discovery.baselines.controls import primitive
+from skillexp.discovery.calling import Method
+from skillexp.discovery.kinds import Discovery, Hierarchy
+from skillexp.engine.driver import Curves, Protocol
+from skillexp.experiment.changes import Phase, first_steps
+from skillexp.experiment.learner import Learner
+from skillexp.experiment.rebuilding import Rebuild, Rebuilder, renumbered_discovery
+from skillexp.experiment.result import Snapshot, Trial
+from skillexp.experiment.seeds import Purpose, agent_streams, rng_for
+from skillexp.experiment.tasks import ScoredTask
+from skillexp.mdp.domain import Domain
+from skillexp.mdp.dynamics import spans
+from skillexp.models.belief import learned_belief, true_belief
+from skillexp.models.counts import CountModel, new_count_model
+from skillexp.models.known import TrueModel
+from skillexp.settings import Skills
+from skillexp.skills.build import Built, LevelFacts
+from skillexp.skills.reshaping import menu_of, renumbered, resized
+from skillexp.skills.table import Menu, assemble
+
+STEPS_AT_A_TIME = 2**18
+FIRST_NEWS = 40  # outcomes that are met before the first skills are built
+MOST_SNAPSHOTS = 64
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the trials of a run have in common."""
+
+    method: Method
+    skills: Skills
+    agent: Any
+    model: Any
+    protocol: Protocol
+    seed: int
+    stage: Callable[[str], AbstractContextManager[None]]  # times the stage of that name
+    stop: Event
+
+    @property
+    def has_skills(self) -> bool:
+        """False for the method that never finds any, which needs no rebuilds and gets no frontier skills."""
+        return getattr(self.method, "func", self.method) is not primitive
+
+
+class TrialRecord(NamedTuple):
+    """What is kept of every trial."""
+
+    tasks: list[ScoredTask]  # of each phase
+    curves: Curves
+    goal_cluster_size: int
+    levels: list[LevelFacts]  # of the last skills
+    skill_steps: float
+    unconverged: int
+    uses: np.ndarray
+    rebuilds: list[Rebuild]
+    states_seen: int
+    backups: int
+
+
+class TrialRunner:
+    def __init__(
+        self, setup: Setup, index: int, phases: Sequence[Phase], given: tuple[Built, Discovery] | None
+    ) -> None:
+        """`given` holds the skills that a known model starts with. A learned one starts with nothing."""
+        self._setup, self._index, self._phases = setup, index, phases
+        self._phase, streams = phases[0], agent_streams(setup.seed, index)
+        actions = len(self._domain.action_names)
+        nothing = Menu(np.zeros(1, np.int32), np.empty(0, np.int32))
+        (table, self._levels), self._found = given or (Built(assemble(nothing, actions, []), []), None)
+        model: Any = TrueModel(self._domain.states)
+        if given is None:
+            model = new_count_model(self._domain.states, actions, setup.model.memory)
+        elif (states := self._domain.states) > len(table.first_entry) - 1:  # Later phases have more.
+            self._found = renumbered_discovery(self._found, np.arange(len(table.first_entry) - 1), states)
+            table = resized(table, len(table.first_entry) - 1, states, 0)
+        agent = new_agent(setup.agent, table, streams)
+        self._learner = Learner(phases[0].scored.mdp(self._domain), model, agent, setup.protocol, streams)
+        self._all_levels = list(self._levels)  # of every build
+        self._rebuilds: list[Rebuild] = []
+        self._snapshots: list[Snapshot] = []
+        if given is None and setup.has_skills:
+            model.await_rebuild(FIRST_NEWS, 10 * FIRST_NEWS, FIRST_NEWS)
+
+    @property
+    def _domain(self) -> Domain:
+        return self._phase.domain
+
+    def run(self, report: Callable[[int], object]) -> TrialRecord:
+        """`report` is told of the steps as they are done."""
+        learner, protocol = self._learner, self._setup.protocol
+        ends = [*first_steps(len(self._phases), protocol)[1:], learner.steps_left]
+        for number, (phase, end) in enumerate(zip(self._phases, ends, strict=True)):
+            if number:
+                self._enter(phase)
+            self._take_snapshot()
+            while learner.steps < end and not self._setup.stop.is_set():
+                before = learner.steps
+                with self._setup.stage("agent"):
+                    last = end - before <= STEPS_AT_A_TIME and number + 1 < len(ends)
+                    learner.advance(min(STEPS_AT_A_TIME, end - before), end_episode=last)
+                report(learner.steps - before)
+                if learner.steps < end and learner.is_due():
+                    self._rebuild()
+            self._take_snapshot()
+        found, tasks = self._in_world(self._found), [phase.scored for phase in self._phases]
+        return TrialRecord(
+            tasks,
+            learner.curves,
+            _cluster_size(found, tasks[0].goal),
+            self._levels,
+            sum(level.learning_steps for level in self._all_levels),
+            sum(level.unconverged for level in self._all_levels),
+            learner.agent.uses,
+            self._rebuilds,
+            learner.states,
+            getattr(learner.agent, "backups", 0),
+        )
+
+    def in_full(self) -> Trial:
+        """The trial as it ended, on the states of the last phase's domain."""
+        agent, task = self._learner.agent, self._phase.scored.task
+        table, values = agent.table, agent.final_values(self._learner.states)
+        if (number := self._observations()) is not None:
+            table, old = renumbered(table, number, self._domain.states)
+            values = values[old]
+        found, own = self._in_world(self._found), getattr(agent, "own", None)
+        return Trial(self._domain, task, found, table, values, own, self._snapshots)
+
+    def _enter(self, phase: Phase) -> None:
+        learner, new_dynamics = self._learner, phase.domain is not self._domain
+        self._phase = phase
+        with self._setup.stage("agent"):
+            learner.enter(phase.scored.mdp(phase.domain))
+        if new_dynamics and (menu := self._allowed_actions()) is not None:
+            self._rebuild(menu)
+
+    def _allowed_actions(self) -> Menu | None:
+        """The actions in the agent's states after a change, or None if it has no way of noticing the change.
+
+        Like an action mask, they are shown even to an agent that must learn what the actions do.
+        """
+        dynamics, number = self._domain.dynamics, self._observations()
+        if number is None:
+            return Menu(dynamics.first_move, dynamics.action)
+        old = menu_of(self._learner.agent.table, len(number))
+        # A state that is gone keeps its actions, or the agent would know that it is gone.
+        first = np.append(old.first_move[:-1], len(old.action) + dynamics.first_move)
+        present = np.diff(dynamics.first_move)[number] > 0
+        moves, first_move = spans(first, np.where(present, len(number) + number, np.arange(len(number))))
+        new = Menu(first_move, np.append(old.action, dynamics.action)[moves])
+        return None if all(map(np.array_equal, old, new)) else new
+
+    @cached_property
+    def _rebuilder(self) -> Rebuilder:
+        setup = self._setup
+        rng = rng_for(setup.seed, self._index, Purpose.REBUILDS)
+        model = setup.model if setup.has_skills else None
+        return Rebuilder(
+            setup.method, setup.skills, model, rng, setup.stage, self._learner.agent.table, self._found
+        )
+
+    def _rebuild(self, menu: Menu | None = None) -> None:
+        learner, model = self._learner, self._learner.model
+        with self._setup.stage("skills"):
+            if isinstance(model, CountModel):
+                belief = learned_belief(
+                    model, menu or menu_of(learner.agent.table, learner.states), self._domain
+                )
+            else:
+                belief = true_belief(self._domain)
+        rebuilt = self._rebuilder.rebuild(belief, learner.agent.table)
+        with self._setup.stage("skills"):
+            learner.hand_over(rebuilt.handover)
+        self._found, self._levels = rebuilt.found, rebuilt.levels
+        self._all_levels += self._levels
+        self._rebuilds.append(Rebuild(learner.steps, belief.states, rebuilt.survival))
+        self._take_snapshot()
+        if isinstance(model := learner.model, CountModel) and self._setup.has_skills:
+            growth, outcomes = self._setup.model.growth, len(belief.dynamics.next_state)
+            step = learner.steps
+            model.await_rebuild(
+                max(1, round(growth * outcomes)), round(step * (1 + 2 * growth)) + 1, step + belief.states
+            )
+
+    def _observations(self) -> np.ndarray | None:
+        """The world's number for each of the agent's states, or None if they are the same."""
+        model = self._learner.model
+        return model.states["observation"][: model.states_met] if isinstance(model, CountModel) else None
+
+    def _in_world(self, found: Discovery) -> Discovery:
+        number = self._observations()
+        return found if number is None else renumbered_discovery(found, number, self._domain.states)
+
+    def _take_snapshot(self) -> None:
+        """Only the first trial keeps them, and only if its skills or its world can change."""
+        number = self._observations()
+        if self._index or (number is None and len(self._phases) == 1):
+            return
+        known = np.ones(self._domain.states, np.bool_)
+        if number is not None:
+            known = np.bincount(number, minlength=len(known)) > 0
+        step, task = self._learner.steps, self._phase.scored.task
+        if self._snapshots and self._snapshots[-1].step == step and self._snapshots[-1].task is task:
+            self._snapshots.pop()
+        elif len(self._snapshots) == MOST_SNAPSHOTS:
+            del self._snapshots[1::2]
+        self._snapshots.append(Snapshot(step, self._domain, task, known, self._in_world(self._found)))
+
+
+def _cluster_size(found: Discovery, goal: int) -> int:
+    if not isinstance(found, Hierarchy) or len(found.labels) == 0 or goal < 0 or found.labels[0, goal] < 0:
+        return 0
+    return int(np.count_nonzero(found.labels[0] == found.labels[0, goal]))

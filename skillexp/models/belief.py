@@ -1,0 +1,107 @@
+"""What a model believes at one moment, in the form from which skills are discovered and built."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from skillexp.mdp.domain import Domain
+from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets, owners
+from skillexp.mdp.experience import Experience, Trajectory
+from skillexp.mdp.graph import StateGraph, state_graph
+from skillexp.models.counts import TERMINATED, CountModel
+from skillexp.skills.table import Menu
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """It covers only the states that seem reachable, and numbers them afresh, without gaps."""
+
+    dynamics: Dynamics
+    state_names: Sequence[str]
+    action_names: Sequence[str]
+    agent_state: np.ndarray  # [states]: the agent's own number for each, rising
+    menu: Menu  # all actions that are allowed in the agent's states, tried or not
+    experience: Experience | None = None  # None if the agent was told the dynamics
+
+    @property
+    def states(self) -> int:
+        return self.dynamics.states
+
+    @cached_property
+    def graph(self) -> StateGraph:
+        return state_graph(self.dynamics, self.state_names, self.experience)
+
+    def untried(self) -> np.ndarray:
+        """Whether each state has an action that was never tried, and the agent has been able to act there."""
+        dynamics = self.dynamics
+        going_on = np.bincount(dynamics.next_state[~dynamics.ends], minlength=self.states) > 0
+        tried = np.diff(dynamics.first_move)
+        return (tried < np.diff(self.menu.first_move)[self.agent_state]) & (going_on | (tried > 0))
+
+
+def true_belief(domain: Domain) -> Belief:
+    """That of an agent that is told the dynamics. States that this phase of the world lacks are left out."""
+    dynamics = domain.dynamics
+    kept = np.diff(dynamics.first_move) > 0
+    kept[dynamics.next_state] = True
+    states, number = np.flatnonzero(kept), np.cumsum(kept, dtype=np.int32) - 1
+    own = dynamics._replace(
+        first_move=dynamics.first_move[np.append(states, len(kept))], next_state=number[dynamics.next_state]
+    )
+    names = tuple(domain.state_names[state] for state in states.tolist())
+    return Belief(own, names, domain.action_names, states, Menu(dynamics.first_move, dynamics.action))
+
+
+def learned_belief(model: CountModel, menu: Menu, domain: Domain) -> Belief:
+    """Each outcome has the probability with which it has happened. `domain` supplies nothing but names."""
+    met, actions = model.states[: model.states_met], len(domain.action_names)
+    seen = model.tally.outcomes[: model.tally.size[0]]
+    move = seen["state"] * np.int64(actions) + seen["choice"]
+    allowed = np.isin(move, owners(menu.first_move) * np.int64(actions) + menu.action)
+    order = np.argsort(move, kind="stable")
+    order = order[(allowed & (seen["count"] > 0))[order]]
+
+    state, next_state, going_on = seen["state"][order], seen["next_state"][order], ~seen["ends"][order]
+    steps = edge_matrix(state[going_on], next_state[going_on], len(met))
+    kept = np.isfinite(
+        dijkstra(steps, indices=np.flatnonzero(met["is_start"]), unweighted=True, min_only=True)
+    )
+    order = order[kept[state]]
+    seen, move = seen[order], move[order]
+    kept[seen["next_state"]] = True
+
+    states, number = np.flatnonzero(kept), np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1)
+    first = np.flatnonzero(np.diff(move, prepend=-1))
+    sizes, counts = np.diff(first, append=len(move)), seen["count"].copy()
+    dynamics = Dynamics(
+        offsets(np.bincount(number[seen["state"][first]], minlength=len(states))),
+        seen["choice"][first],
+        offsets(sizes),
+        number[seen["next_state"]],
+        counts / np.repeat(np.add.reduceat(counts, first), sizes),
+        seen["ends"].copy(),
+    )
+    episodes = partial(_trajectories, model.recent, int(model.status["steps"][0]), number)
+    visits, rewards = met["visits"][states], seen["reward"].copy()
+    visits.flags.writeable = counts.flags.writeable = rewards.flags.writeable = False
+    experience = Experience(dynamics, visits, counts, rewards, episodes)
+    names = tuple(domain.state_names[observation] for observation in met["observation"][states].tolist())
+    return Belief(dynamics, names, domain.action_names, states, menu, experience)
+
+
+def _trajectories(ring: np.ndarray, steps: int, number: np.ndarray) -> list[Trajectory]:
+    """The remembered episodes, but for those that passed through a state that is no longer in the graph."""
+    recent = np.roll(ring, -steps) if steps > len(ring) else ring[:steps]
+    bounds = np.union1d([0, len(recent)], np.flatnonzero(recent["ending"]) + 1)
+    episodes = []
+    for first, stop in pairwise(bounds.tolist()):
+        own = recent[first:stop]
+        states = number[np.append(own["state"], own["next_state"][-1])]
+        if (states >= 0).all():
+            ended = bool(own["ending"][-1] == TERMINATED)
+            episodes.append(Trajectory(states, own["action"].copy(), own["reward"].copy(), ended))
+    return episodes
