@@ -2,7 +2,6 @@
 defaults:
   - sections
   - _self_
-  - override hydra/help: analyze
   - override hydra/job_logging: none
 
 hydra:

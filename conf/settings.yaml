@@ -1,21 +1,21 @@
 # What train.yaml and each run's config.yaml start from. `sections` holds every setting at its default,
-# and skillexp/cli/config.py has the resolvers.
+# and skillexp/cli/config.py has the resolver `skillexp`.
 defaults:
   - sections
   - _self_
   - override hydra/sweeper: skillexp
-  - override hydra/help: train
+  - override hydra/help: null
   - override hydra/job_logging: none
 
 hydra:
-  mode: ${run_mode:}
+  mode: ${skillexp:mode}
   # Runs are kept in MLflow, so Hydra makes no folders or files unless you name a folder.
   run:
     dir: .
   sweep:
-    dir: ${sweep_dir:${now:%Y-%m-%d},${now:%H-%M-%S}}
-    subdir: ${if_own_dir:${hydra.job.num},.}
-  output_subdir: ${if_own_dir:.hydra,null}
+    dir: ${skillexp:sweep_dir}
+    subdir: ${skillexp:subdir}
+  output_subdir: ${skillexp:output_subdir}
   # The command reports on its jobs itself.
   hydra_logging:
     root:

@@ -11,7 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 from skillexp.cli.arguments import rewrite_command_line
 from skillexp.cli.config import CONF, TEXT, Tracking, defaults_of, register
 from skillexp.cli.errors import short_errors
-from skillexp.cli.help import register_help
+from skillexp.cli.help import print_help
 from skillexp.cli.job import make_section
 from skillexp.cli.summary import command_text, print_table
 from skillexp.settings import Rule, Section, setting
@@ -50,9 +50,9 @@ def analyze(config: DictConfig) -> None:
 
 def main() -> None:
     with short_errors(["tracking.uri", "tracking.experiment", *defaults_of(Analysis)]):
-        rewrite_command_line()
         register(Analysis, {"tracking": Tracking})
-        register_help(Tracking, Analysis)
+        if {"-h", "--help"} & rewrite_command_line()[1].keys():
+            return print_help("analyze", [], Tracking, Analysis)
         analyze()
 
 

@@ -1,10 +1,14 @@
 """The parts of the configuration that are written in Python: its sections, and resolvers for conf/."""
 
-import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -56,25 +60,30 @@ def register(top: type[Section], sections: dict[str, Any]) -> None:
     for name, facts in catalog.METHODS.items():
         arguments = defaults_of(facts.settings) | {section: f"${{{section}}}" for section in facts.sections}
         store(name, {"_target_": f"skillexp.discovery.{name}"} | arguments, "catalog")
-    for resolver in (run_mode, sweep_dir, if_own_dir):
-        OmegaConf.register_new_resolver(resolver.__name__, resolver, replace=True)
+    dated = time.strftime("multirun/%Y-%m-%d/%H-%M-%S")
+    OmegaConf.register_new_resolver("skillexp", partial(_hydra_default, dated), replace=True)
 
 
-def run_mode(_root_: DictConfig) -> RunMode | None:
-    """A preset's sweep, a launcher and another sweeper need no -m."""
-    choices, sweeps = _root_.hydra.runtime.choices, "sweep" in list(_root_) or _root_.hydra.sweeper.params
-    plain = (choices["hydra/launcher"], choices["hydra/sweeper"]) == ("basic", "skillexp")
-    return None if plain and not sweeps else RunMode.MULTIRUN
+@contextmanager
+def composed(name: str, folders: list[Path], overrides: list[str]) -> Iterator[DictConfig]:
+    """A configuration with Hydra's own settings, for the flags under which Hydra calls no task function."""
+    with initialize_config_dir(str(CONF), version_base="1.3"):
+        yield compose(
+            name, [f"hydra.searchpath={[*map(str, folders)]}", *overrides], return_hydra_config=True
+        )
 
 
-def sweep_dir(day: str, time: str, _root_: DictConfig) -> str:
-    """Only submitit's logs and another sweeper's results need a folder."""
-    hydra = _root_.hydra
-    needed = hydra.runtime.choices["hydra/sweeper"] != "skillexp" or "submitit_folder" in hydra.launcher
-    return f"multirun/{day}/{time}" if needed else "."
-
-
-def if_own_dir(value: Any, otherwise: Any, _root_: DictConfig) -> Any:
-    """Hydra's files for each job are written only into a folder that the user has named."""
-    ours = _root_.hydra.run.dir == "." and re.fullmatch(r"\.|multirun/[\d/-]{19}", _root_.hydra.sweep.dir)
-    return otherwise if ours else value
+def _hydra_default(dated: str, key: str, _root_: DictConfig) -> Any:
+    """The default of one of Hydra's settings, which depends on the launcher, the sweeper and the preset."""
+    hydra, choices = _root_.hydra, _root_.hydra.runtime.choices
+    ours, is_basic = choices["hydra/sweeper"] == "skillexp", choices["hydra/launcher"] == "basic"
+    if key == "mode":  # A preset's sweep, a launcher and another sweeper need no -m.
+        sweeps = "sweep" in list(_root_) or hydra.sweeper.params
+        return None if ours and is_basic and not sweeps else RunMode.MULTIRUN
+    if key == "sweep_dir":  # Only submitit's logs and another sweeper's results need a folder.
+        return "." if ours and "submitit_folder" not in hydra.launcher else dated
+    # Hydra's files for each job are written only into a folder that the user has named.
+    is_named = hydra.run.dir != "." or hydra.sweep.dir not in (".", dated)
+    if key == "subdir":
+        return str(hydra.job.num) if is_named else "."
+    return ".hydra" if is_named else None

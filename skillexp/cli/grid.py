@@ -11,6 +11,7 @@ from math import prod
 from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from hydra.types import RunMode
@@ -150,6 +151,12 @@ class Grid:
                 known = [name for names in options.values() for name in names]
                 raise unknown_setting(key, known, f" of {' or '.join(options)}")
             print(f"Note: {key} does not apply to {', '.join(options)}.", file=sys.stderr)
+
+
+def checked_job(config: Any) -> Config:
+    """The one job of a command that no sweeper sees, once it is known that its options have its keys."""
+    jobs = [job for _, job in Grid(GlobalHydra.instance().config_loader(), config).jobs()]
+    return jobs[0]
 
 
 def _narrowed(lines: list[Axes], choices: tuple[str, ...]) -> list[Axes]:

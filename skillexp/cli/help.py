@@ -1,4 +1,4 @@
-"""The resolvers that fill in conf/hydra/help/, from the settings' classes and the options' files."""
+"""The text of `--help`: conf/hydra/help/, filled in from the settings' classes and the options' files."""
 
 import re
 import shlex
@@ -11,15 +11,22 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from skillexp.catalog import METHODS
-from skillexp.cli.config import CONF, OPTION_GROUPS
+from skillexp.cli.config import CONF, OPTION_GROUPS, composed
 from skillexp.cli.job import as_typed
 from skillexp.settings import OPTIONS
 
 
-def register_help(*sections: Any) -> None:
-    OmegaConf.register_new_resolver("program", program, replace=True)
-    OmegaConf.register_new_resolver("options_help", _options, replace=True)
-    OmegaConf.register_new_resolver("settings_help", lambda: "\n".join(_settings(*sections)), replace=True)
+def print_help(name: str, folders: list[Path], *sections: Any) -> None:
+    """Hydra's own `--help` would first spend a second on listing every config group."""
+    resolvers = {
+        "program": program,
+        "options_help": _options,
+        "settings_help": lambda: "\n".join(_settings(*sections)),
+    }
+    for key, resolver in resolvers.items():
+        OmegaConf.register_new_resolver(key, resolver, replace=True)  # type: ignore[arg-type]
+    with composed(name, folders, [f"hydra/help={name}"]) as config:
+        print(config.hydra.help.template)
 
 
 def program(name: str, folder: str = "") -> str:
@@ -30,7 +37,7 @@ def program(name: str, folder: str = "") -> str:
 
 def _line(head: str, text: str) -> str:
     line = textwrap.fill(text, 110, initial_indent=f"  {head:<33} ", subsequent_indent=" " * 36)
-    return (line or f"  {head}").replace("$", "$$")  # Hydra reads the help as a string.Template.
+    return line or f"  {head}"
 
 
 def _settings(*kinds: Any, indent: str = "") -> list[str]:

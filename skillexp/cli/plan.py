@@ -67,7 +67,11 @@ def make_plan(job: Config) -> Plan:
     identity = digest([params, [config[name] for name in own], code, checksum])
     early = [name for name, kind in kinds.items() if (kind.stage if kind else name) != "agent"]
     # A user's method may keep state, or read what no hash covers, so what it finds is never shared.
-    stages = identity if "method" in own else digest([*map(config.get, ["seed", *early]), code, checksum])
+    stages = (
+        identity
+        if "method" in own
+        else digest([*map(config.get, ["seed", *early]), package_digest(), checksum])
+    )
     return Plan(job, place, config, params, defaults, own, code, checksum, identity, stages)
 
 

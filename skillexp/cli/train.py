@@ -1,5 +1,6 @@
 """The training command. Hydra calls `train` for each job; in a sweep, `SkillexpSweeper` chooses the jobs."""
 
+import atexit
 import gc
 import os
 import sys
@@ -7,7 +8,6 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import hydra
-from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
@@ -15,10 +15,10 @@ from omegaconf.errors import MissingMandatoryValue
 
 from skillexp.cli.arguments import check_folder, rewrite_command_line
 from skillexp.cli.command import Command, recorders
-from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, register
+from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, composed, register
 from skillexp.cli.errors import short_errors
-from skillexp.cli.grid import Grid
-from skillexp.cli.help import register_help
+from skillexp.cli.grid import checked_job
+from skillexp.cli.help import print_help
 from skillexp.cli.job import KEYS, make_job
 from skillexp.cli.launchers import handle_signals
 from skillexp.cli.plan import make_plan
@@ -40,7 +40,7 @@ def train(config: DictConfig) -> float:
         job = make_job(config, own.runtime.choices)
         recorders()
         if own.mode == RunMode.RUN:  # No sweeper has checked which keys the options have.
-            list(Grid(GlobalHydra.instance().config_loader(), HydraConfig.instance().cfg).jobs())
+            checked_job(HydraConfig.instance().cfg)
         plan = make_plan(job)  # Its code and its files may have changed while it waited.
         metrics = None if command.checked else command.finished([plan], own.launcher).get(plan)
     metrics = metrics or command.run(plan)
@@ -50,18 +50,22 @@ def train(config: DictConfig) -> float:
 def main() -> None:
     # The libraries make a million objects that never die, and each collection would visit them all.
     gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     with short_errors([*OPTION_GROUPS, "experiment", *KEYS]):
         text, (overrides, flags) = command_text("train", sys.argv[1:]), rewrite_command_line()
         register(TopLevel, dict.fromkeys(OPTION_GROUPS) | SECTIONS)
-        register_help(TopLevel, *SECTIONS.values())
         folders = [Path(flags[flag]).resolve() for flag in ("-cd", "--config-dir") if flag in flags]
         paths = [Path.cwd(), *folders, *(folder.parent for folder in folders)]
         command, Command.is_here = Command(text, paths, os.urandom(8).hex(), now()), True
         sys.path += map(str, paths)
         for folder in folders:
             check_folder(folder, overrides)
-        if {"-c", "--cfg"} & flags.keys():
-            _check_shown(flags.get("-cn") or flags.get("--config-name", "train"), folders, overrides)
+        if {"-h", "--help"} & flags.keys():
+            return print_help("train", folders, TopLevel, *SECTIONS.values())
+        if {"-c", "--cfg"} & flags.keys():  # It shows what would run, though a value may still be missing.
+            name = flags.get("-cn") or flags.get("--config-name", "train")
+            with composed(name, folders, overrides) as config, suppress(MissingMandatoryValue):
+                make_plan(checked_job(config))
         if {"-m", "--multirun"} & flags.keys():
             recorders()  # MLflow loads while Hydra composes.
         try:
@@ -71,13 +75,3 @@ def main() -> None:
                 with recorders() as stores:
                     if isinstance(sys.exception(), Exception | None):  # It was neither stopped nor refused.
                         stores.conclude(command.launch, print_summary)
-        gc.freeze()
-
-
-def _check_shown(name: str, folders: list[Path], overrides: list[str]) -> None:
-    """`--cfg` calls no task function, so its job is checked here. A value may still be missing."""
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"), suppress(MissingMandatoryValue):
-        overrides = [f"hydra.searchpath={list(map(str, folders))}", *overrides]
-        config = hydra.compose(name, overrides, return_hydra_config=True)
-        for _, job in Grid(GlobalHydra.instance().config_loader(), config).jobs():
-            make_plan(job)

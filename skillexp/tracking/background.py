@@ -21,6 +21,7 @@ from skillexp.tracking.record import Record, with_pictures
 from skillexp.tracking.recorder import Ending, Recorder
 from skillexp.tracking.store import Place, client_class, describe
 
+BEHIND = 3  # calls; a run makes two, so the other process is still at an earlier run
 MOST_WAITING = 8  # calls; more would hold results in memory, where a kill loses them
 
 
@@ -93,7 +94,7 @@ class BackgroundRecorders(Recorders):
             except InputError as error:
                 self._lost.append(str(error))
 
-        if sum(not call.done() for call in self._waiting) >= MOST_WAITING - 1:
+        if sum(not call.done() for call in self._waiting) >= BEHIND:
             record = with_pictures(record)  # Short runs outpace the other process, so help rather than wait.
         self.call(place, Recorder.finish, record).add_done_callback(settle)
 

@@ -141,6 +141,18 @@ def test_shared_stages_change_no_result_and_unconverged_skills_are_reported():
     assert np.load(artifact(client, last, "curves.npz"))["positions"].shape == (27, 2)
 
 
+def test_a_users_agent_sweeps_beside_the_built_in_one():
+    shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
+    own = next(Path("conf/agent").glob("*.yaml")).stem
+    train("-cd", "conf", "-m", *SMALL, f"agent=option_q,{own}", "agent.alpha=0.2", "agent.n_step=true")
+    built_in, mine = sorted(read_runs(None, "skillexp", None)[0], key=lambda run: run.ended)
+    assert (built_in.params["agent"], built_in.variant_code) == ("option_q", {})
+    assert (mine.params["agent"], list(mine.variant_code)) == (own, ["agent"])
+    assert (mine.params["agent.alpha"], mine.defaults["agent.gamma"]) == ("0.2", "0.99")
+    assert "agent.n_step" not in mine.params
+    assert mine.metrics["seconds/skills"] == 0 < built_in.metrics["seconds/skills"]
+
+
 def test_a_notebooks_backend_loses_no_run():
     notebook = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     done = train("-m", *SMALL, "method=primitive", "seed=range(10)", env=notebook)
