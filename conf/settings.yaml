@@ -8,7 +8,6 @@ defaults:
   - override hydra/job_logging: none
 
 hydra:
-  mode: ${skillexp:mode}
   # Runs are kept in MLflow, so Hydra makes no folders or files unless you name a folder.
   run:
     dir: .

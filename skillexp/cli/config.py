@@ -10,7 +10,6 @@ from typing import Any
 
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
-from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from skillexp import catalog, settings
@@ -61,29 +60,36 @@ def register(top: type[Section], sections: dict[str, Any]) -> None:
         arguments = defaults_of(facts.settings) | {section: f"${{{section}}}" for section in facts.sections}
         store(name, {"_target_": f"skillexp.discovery.{name}"} | arguments, "catalog")
     dated = time.strftime("multirun/%Y-%m-%d/%H-%M-%S")
-    OmegaConf.register_new_resolver("skillexp", partial(_hydra_default, dated), replace=True)
+    OmegaConf.register_new_resolver("skillexp", partial(_hydra_folder, dated), replace=True)
 
 
 @contextmanager
 def composed(name: str, folders: list[Path], overrides: list[str]) -> Iterator[DictConfig]:
-    """A configuration with Hydra's own settings, for the flags under which Hydra calls no task function."""
+    """A configuration with Hydra's own settings, for use before Hydra takes over the command."""
     with initialize_config_dir(str(CONF), version_base="1.3"):
-        yield compose(
-            name, [f"hydra.searchpath={[*map(str, folders)]}", *overrides], return_hydra_config=True
+        search = [f"hydra.searchpath=[{str(folder)!r}]" for folder in folders]
+        yield compose(name, [*overrides, *search], return_hydra_config=True)
+
+
+def is_sweep(name: str, folders: list[Path], overrides: list[str]) -> bool:
+    """A preset's sweep, a launcher and another sweeper need no -m."""
+    deciding = [text for text in overrides if text.lstrip("+").startswith(("hydra", "experiment"))]
+    if name == "train" and not deciding:
+        return False
+    with composed(name, folders, deciding) as config:
+        plugins = [config.hydra.runtime.choices[f"hydra/{kind}"] for kind in ("launcher", "sweeper")]
+        return (
+            plugins != ["basic", "skillexp"] or "sweep" in list(config) or bool(config.hydra.sweeper.params)
         )
 
 
-def _hydra_default(dated: str, key: str, _root_: DictConfig) -> Any:
-    """The default of one of Hydra's settings, which depends on the launcher, the sweeper and the preset."""
-    hydra, choices = _root_.hydra, _root_.hydra.runtime.choices
-    ours, is_basic = choices["hydra/sweeper"] == "skillexp", choices["hydra/launcher"] == "basic"
-    if key == "mode":  # A preset's sweep, a launcher and another sweeper need no -m.
-        sweeps = "sweep" in list(_root_) or hydra.sweeper.params
-        return None if ours and is_basic and not sweeps else RunMode.MULTIRUN
+def _hydra_folder(dated: str, key: str, _root_: DictConfig) -> str | None:
+    """The default of Hydra's `sweep_dir`, `subdir` or `output_subdir`."""
+    hydra = _root_.hydra
     if key == "sweep_dir":  # Only submitit's logs and another sweeper's results need a folder.
+        ours = hydra.runtime.choices["hydra/sweeper"] == "skillexp"
         return "." if ours and "submitit_folder" not in hydra.launcher else dated
     # Hydra's files for each job are written only into a folder that the user has named.
-    is_named = hydra.run.dir != "." or hydra.sweep.dir not in (".", dated)
-    if key == "subdir":
-        return str(hydra.job.num) if is_named else "."
-    return ".hydra" if is_named else None
+    if hydra.run.dir == "." and hydra.sweep.dir in (".", dated):
+        return "." if key == "subdir" else None
+    return str(hydra.job.num) if key == "subdir" else ".hydra"

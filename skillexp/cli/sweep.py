@@ -37,7 +37,6 @@ def distinct_runs(grid: Grid) -> dict[Plan, list[str]]:
 
 
 def sweep(context: HydraContext, task: TaskFunction, config: Any) -> None:
-    recorders()
     command, hydra, grid = Command.instance(), config.hydra, Grid(context.config_loader, config)
     runs = distinct_runs(grid)
     finished = command.finished(list(runs), hydra.launcher)

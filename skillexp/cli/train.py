@@ -15,7 +15,7 @@ from omegaconf.errors import MissingMandatoryValue
 
 from skillexp.cli.arguments import check_folder, rewrite_command_line
 from skillexp.cli.command import Command, recorders
-from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, composed, register
+from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, composed, is_sweep, register
 from skillexp.cli.errors import short_errors
 from skillexp.cli.grid import checked_job
 from skillexp.cli.help import print_help
@@ -25,6 +25,8 @@ from skillexp.cli.plan import make_plan
 from skillexp.cli.summary import command_text, print_summary
 from skillexp.errors import InputError
 from skillexp.tracking.record import now
+
+PLACES = {"-cd", "--config-dir", "-cn", "--config-name"}  # the flags that leave it open whether to sweep
 
 
 @hydra.main(str(CONF), "train", version_base="1.3")
@@ -62,11 +64,14 @@ def main() -> None:
             check_folder(folder, overrides)
         if {"-h", "--help"} & flags.keys():
             return print_help("train", folders, TopLevel, *SECTIONS.values())
+        name = flags.get("-cn") or flags.get("--config-name", "train")
         if {"-c", "--cfg"} & flags.keys():  # It shows what would run, though a value may still be missing.
-            name = flags.get("-cn") or flags.get("--config-name", "train")
             with composed(name, folders, overrides) as config, suppress(MissingMandatoryValue):
                 make_plan(checked_job(config))
-        if {"-m", "--multirun"} & flags.keys():
+        elif {"-m", "--multirun"} & flags.keys() or (
+            flags.keys() <= PLACES and is_sweep(name, folders, overrides)
+        ):
+            sys.argv.append("--multirun")
             recorders()  # MLflow loads while Hydra composes.
         try:
             train()
