@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
 from skillexp.catalog import File
 from skillexp.csv_files import CsvFile, read_csv, write_csv
-from skillexp.discovery.check import connected_hierarchy
+from skillexp.discovery.check import connected_hierarchy, split_disconnected
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph, shared_stage
@@ -20,31 +22,55 @@ WHOLE = re.compile(r"([+-]?\d{1,100})([.,]0)?")
 MISSING = re.compile(r"nan|n/?a|<na>|null|none|[+-]?inf(inity)?|#n/a|#.+[!?]", re.IGNORECASE)
 
 
+class _Contents(NamedTuple):
+    table: CsvFile
+    rows: dict[str, int]  # by the state's name
+    levels: list[np.ndarray]  # each row's label, finest first
+
+
 def write_hierarchy(path: str | Path, hierarchy: Hierarchy, names: Sequence[str]) -> None:
-    """Write the file that `file` reads."""
+    """Write the file that `file` reads. A state outside the hierarchy, whose label is −1, gets no row."""
     header = ["state", *(f"level_{level + 1}" for level in range(len(hierarchy.labels)))]
-    write_csv(path, header, zip(names, *hierarchy.labels.tolist(), strict=True))
+    rows = zip(names, *hierarchy.labels.tolist(), strict=True)
+    write_csv(path, header, (row for row in rows if -1 not in row[1:]))
 
 
 def file(graph: StateGraph, rng: np.random.Generator, path: str | Path) -> Hierarchy:
-    """The hierarchy in a CSV file, for every trial. Rows may be in any order, and labels may be any text."""
+    """The hierarchy in a CSV file, for every trial. Rows may be in any order, and labels may be any text.
+
+    On a learned graph, the rows of unseen states are passed over. What has been seen of a cluster may then be
+    in several pieces, and each piece becomes a cluster.
+    """
     File(path)
     place = Path(os.path.expanduser(path)).absolute()
-    written = place.stat().st_mtime_ns if os.path.exists(place) else None
-    return Hierarchy(_read(graph, path, (place, written)).labels.copy())
+    status = place.stat() if os.path.exists(place) else None
+    version = place, status and (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+    return Hierarchy(_hierarchy_of(graph, path, version).labels.copy())
 
 
 @shared_stage
-def _read(graph: StateGraph, path: str | Path, version: object) -> Hierarchy:
-    """The file's hierarchy. `version` differs once the path means other contents, which are then read."""
-    table = read_csv(path)
-    columns = _level_columns(table)
-    rows = _row_of_each_state(table, graph.names)
-    levels = [_labels(table, column)[rows] for column in columns]
+def _hierarchy_of(graph: StateGraph, path: str | Path, version: Hashable) -> Hierarchy:
+    contents = _read(path, version)
+    rows = _row_of_each_state(contents, graph)
+    levels = [labels[rows] for labels in contents.levels]
     try:
+        if graph.is_learned:
+            return split_disconnected(graph, levels)
         return connected_hierarchy(levels, graph, "Give each connected piece its own label.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+@lru_cache(maxsize=1)
+def _read(path: str | Path, version: Hashable) -> _Contents:
+    """Kept for the next rebuild. `version` differs once the path means other contents."""
+    table = read_csv(path)
+    columns = _level_columns(table)
+    rows: dict[str, int] = {}
+    for row, name in enumerate(table.column("state")):
+        if rows.setdefault(name, row) != row:
+            raise table.error(row, f"{name} is also on line {table.lines[rows[name]]}. Keep one row.")
+    return _Contents(table, rows, [_labels(table, column) for column in columns])
 
 
 def _level_columns(table: CsvFile) -> list[str]:
@@ -70,22 +96,20 @@ def _labels(table: CsvFile, column: str) -> np.ndarray:
     return table.parsed(column, label)
 
 
-def _row_of_each_state(table: CsvFile, names: Sequence[str]) -> np.ndarray:
-    states = {normalize("NFC", name.strip()): state for state, name in enumerate(names)}
-    rows = [-1] * len(names)
-    for row, name in enumerate(table.column("state")):
-        if name not in states:
-            raise table.error(
-                row,
-                f"the domain has no state {name!r} that can be reached from its starts. "
-                f"Its states have names such as {names[0]} and {names[-1]}.",
-            )
-        if rows[states[name]] >= 0:
-            raise table.error(row, f"{name} is also on line {table.lines[rows[states[name]]]}. Keep one row.")
-        rows[states[name]] = row
+def _row_of_each_state(contents: _Contents, graph: StateGraph) -> np.ndarray:
+    table, names = contents.table, graph.names
+    rows = [contents.rows.get(normalize("NFC", name.strip()), -1) for name in names]
+    if not graph.is_learned and (spare := set(contents.rows.values()).difference(rows)):
+        raise table.error(
+            min(spare),
+            f"the domain has no state {table.column('state')[min(spare)]!r} that can be reached from its "
+            f"starts. Its states have names such as {names[0]} and {names[-1]}. "
+            "If a change adds or removes states, a file needs model=learned.",
+        )
     if -1 in rows:
+        seen, cure = (" seen so far", ", even one that a change adds") if graph.is_learned else ("", "")
         raise InputError(
-            f"{table.path} leaves out {rows.count(-1):,} of the {len(names):,} states, "
-            f"such as {names[rows.index(-1)]}. Give each a row."
+            f"{table.path} leaves out {rows.count(-1):,} of the {len(names):,} states{seen}, "
+            f"such as {names[rows.index(-1)]}. Give each a row{cure}."
         )
     return np.array(rows)

@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -7,10 +8,12 @@ import numpy as np
 import pytest
 
 from skillexp import domains
-from skillexp.discovery import Hierarchy, file, louvain
+from skillexp.csv_files import read_csv
+from skillexp.discovery import Hierarchy, file, hierarchy_file, louvain
 from skillexp.discovery.hierarchy_file import write_hierarchy
 from skillexp.errors import InputError
-from skillexp.settings import Louvain
+from skillexp.experiment.run import run
+from skillexp.settings import DoorChange, LearnedModel, Louvain
 from tests.discovery.helpers import graph_of, rng
 
 
@@ -87,3 +90,35 @@ def test_a_path_may_begin_at_the_home_folder_and_an_edit_is_seen(tmp_path, monke
         write_hierarchy("~/levels.csv", Hierarchy(np.array([labels])), graph.names)
         os.utime(tmp_path / "levels.csv", (time, time))
         assert file(graph, rng(), "~/levels.csv").labels.tolist() == [labels]
+
+
+def test_states_outside_a_hierarchy_get_no_row():
+    write_hierarchy("h.csv", Hierarchy(np.array([[0, -1, 1]])), ["a", "b", "c"])
+    assert Path("h.csv").read_text().split() == ["state,level_1", "a,0", "c,1"]
+
+
+def test_on_a_learned_graph_unseen_rows_are_passed_over_and_clusters_split():
+    seen = replace(graph_of(nx.path_graph(4)), _experience=object())
+    Path("h.csv").write_text("state,level_1\ns0,a\ns1,b\ns2,b\ns3,a\nunseen,a\n")
+    assert file(seen, rng(), "h.csv").labels.tolist() == [[0, 1, 1, 2]]
+    Path("h.csv").write_text("state,level_1\ns0,a\ns1,b\ns2,b\nunseen,a\n")
+    with pytest.raises(InputError, match="1 of the 4 states seen so far, such as s3"):
+        file(seen, rng(), "h.csv")
+
+
+def test_a_learned_model_grows_into_the_files_hierarchy_and_reads_it_once(monkeypatch):
+    domain, reads = domains.four_rooms(), []
+    whole = louvain(domain.graph, rng())
+    write_hierarchy("h.csv", whole, domain.state_names)
+    monkeypatch.setattr(hierarchy_file, "read_csv", lambda path: reads.append(path) or read_csv(path))
+    result = run(domain, partial(file, path="h.csv"), model=LearnedModel(), trials=1)
+    assert result.rebuild_steps.size > 3 and len(reads) == 1
+    for own, given in zip(result.first.hierarchy.labels, whole.labels, strict=True):
+        assert len({*zip(own[own >= 0], given[own >= 0], strict=True)}) == own.max() + 1 > 1
+
+
+def test_a_known_world_that_loses_a_state_is_refused():
+    domain = domains.four_rooms()
+    write_hierarchy("h.csv", louvain(domain.graph, rng()), domain.state_names)
+    with pytest.raises(InputError, match="model=learned"):
+        run(domain, partial(file, path="h.csv"), change=DoorChange(1), trials=1)
