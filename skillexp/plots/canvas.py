@@ -1,14 +1,25 @@
 """Colouring the states of a layout: cells on a map, or nodes of a graph."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from scipy import sparse
 
 from skillexp.mdp.domain import Layout
+from skillexp.mdp.graph import edge_list
 
 WALL = (60, 60, 60, 255)
+BLANK = (255, 255, 255, 255)  # a state that the agent has not seen
+FAINT = (238, 238, 238, 255)
 MOST_SHAPES = 5000  # more states than this are drawn as pixels, without edges or borders
 PIXELS = 400
+
+
+def colour_bytes(*colours: str) -> np.ndarray:
+    """[colours, 4], as `paint` takes them."""
+    return np.round(255 * to_rgba_array(colours)).astype(np.uint8)
 
 
 def extent(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
@@ -26,27 +37,37 @@ def panel_size(layout: Layout) -> tuple[float, float]:
     return max(width, 2.2), max(height, 0.6)
 
 
-def paint(axes: Axes, layout: Layout, colours: np.ndarray) -> None:
-    """Give each state its colour, from RGBA bytes [states, 4]."""
+def paint(axes: Axes, layout: Layout, colours: np.ndarray, zoom: float = 1) -> None:
+    """Give each state its colour, from RGBA bytes [states, 4], in a panel of `zoom` times the usual size.
+
+    Only a map has walls: elsewhere a state of the colour `WALL` is left out, and a `BLANK` one is faint.
+    """
     low, high = extent(layout)
     box = (low[1], high[1], high[0], low[0])
+    there, blank = (colours != WALL).any(axis=1), (colours == BLANK).all(axis=1)
     if layout.cells or len(colours) > MOST_SHAPES:
         pixel = 1 if layout.cells else (high - low).max() / min(PIXELS, np.sqrt(len(colours)))
         image = np.zeros((*np.ceil((high - low) / pixel).astype(int), 4), np.uint8)
-        image[:] = WALL if layout.cells else 255
-        image[*((layout.positions - low) // pixel).astype(int).T] = colours
+        image[:] = WALL if layout.cells else BLANK
+        pixels = ((layout.positions - low) // pixel).astype(int)
+        image[*pixels[blank].T] = BLANK if layout.cells else FAINT
+        image[*pixels[there & ~blank].T] = colours[there & ~blank]
         axes.imshow(image, extent=box, interpolation="none")
     else:
-        area = min(190, 480 * max(panel_size(layout)) ** 2 / len(colours) ** 1.05)
-        rows, columns = layout.positions.T
-        axes.scatter(columns, rows, s=area, c=colours / 255, linewidths=0, zorder=3)
+        area = zoom**2 * min(190, 480 * max(panel_size(layout)) ** 2 / len(colours) ** 1.05)
+        if blank.any():
+            outline: dict[str, Any] = {"c": "white", "edgecolors": "#CCCCCC", "linewidths": 0.4}
+            rows, columns = layout.positions[blank].T
+            axes.scatter(columns, rows, s=area / 2, zorder=3, **outline)
+        rows, columns = layout.positions[there & ~blank].T
+        axes.scatter(columns, rows, s=area, c=colours[there & ~blank] / 255, linewidths=0, zorder=3)
     axes.set(xlim=box[:2], ylim=box[2:], aspect="equal")
     axes.set_axis_off()
 
 
 def edges(adjacency: sparse.csr_array) -> np.ndarray:
     """Each edge once, as [edges, 2] states."""
-    return np.column_stack(sparse.triu(adjacency, format="coo").coords)
+    return np.column_stack(edge_list(adjacency))
 
 
 def plot_segments(axes: Axes, ends: np.ndarray, colour: str, width: float) -> None:

@@ -10,7 +10,16 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from skillexp.plots.panels import PANEL_INCHES, add_legend, panel_grid, wrapped
-from skillexp.plots.style import GUIDE, SCORE_LABELS, NotebookFigure, label_axes, line_style, line_styles
+from skillexp.plots.style import (
+    CHANGE,
+    FONT_SIZE,
+    GUIDE,
+    SCORE_LABELS,
+    NotebookFigure,
+    label_axes,
+    line_style,
+    line_styles,
+)
 from skillexp.scores import standard_error
 
 MOST_POINTS = 2000  # more than a figure has pixels across
@@ -33,6 +42,7 @@ class Panel(NamedTuple):
     title: str
     curves: Sequence[Curve]
     optimum: Curve | None = None
+    changes: Sequence[int] = ()  # the training steps before each change of the world
 
 
 def mean_curve(name: str, method: str, steps: np.ndarray, values: np.ndarray) -> Curve:
@@ -50,14 +60,22 @@ def optimum_curve(steps: np.ndarray, optimal: ArrayLike | None) -> Curve | None:
     return mean_curve("optimum", "", steps, rows)
 
 
-def draw_curve(steps: np.ndarray, eval_return: np.ndarray, optimal: ArrayLike | None, method: str) -> Figure:
-    """One run's mean return, from `eval_return` [trials, evaluations], and its optimum if it has one."""
+def draw_curve(
+    steps: np.ndarray,
+    eval_return: np.ndarray,
+    optimal: ArrayLike | None,
+    method: str,
+    changes: Sequence[int] = (),
+) -> Figure:
+    """One run's mean return, from `eval_return` [trials, evaluations], with its optimum and its changes."""
     figure = NotebookFigure(figsize=(5, 3.4))
     axes = figure.add_axes((0.14, 0.14, 0.82, 0.77))
     _plot_line(axes, mean_curve(method, method, steps, eval_return), line_style(method))
     trials = len(eval_return)
     sample = "one trial" if trials == 1 else f"mean ± standard error of {trials:,} trials"
-    _frame_curves(axes, optimum_curve(steps, optimal), "return", f"{method}: {sample}")
+    _frame_curves(axes, optimum_curve(steps, optimal), changes, "return", f"{method}: {sample}")
+    if len(changes):
+        figure.text(0.96, 0.03, "grey lines: changes", ha="right", color="#666666", fontsize=FONT_SIZE - 2)
     # Fixed places spare matplotlib from measuring the tick labels.
     axes.xaxis.set_label_coords(0.5, -0.11)
     axes.yaxis.set_label_coords(-0.125, 0.5)
@@ -66,13 +84,39 @@ def draw_curve(steps: np.ndarray, eval_return: np.ndarray, optimal: ArrayLike | 
 
 def draw_curves(panels: Sequence[Panel], note: str = "", score: str = "return") -> Figure:
     """Panels of learning curves, of return or of success, with one legend."""
-    crowded = max(len(panel.curves) for panel in panels) > FEW_LINES
-    figure, grid = panel_grid(len(panels), (4.6, 3.3) if crowded else PANEL_INCHES, note)
+    figure, grid = _curve_grid(panels, note)
     legend = _plot_panels(grid, panels)
     for axes, panel in zip(grid, panels, strict=True):
-        _frame_curves(axes, panel.optimum, score, wrapped(panel.title))
-    add_legend(figure, legend | ({"optimum": GUIDE} if any(panel.optimum for panel in panels) else {}))
+        _frame_curves(axes, panel.optimum, panel.changes, score, wrapped(panel.title))
+    add_legend(figure, legend | _guides(panels))
     return figure
+
+
+def draw_survival(panels: Sequence[Panel], note: str = "") -> Figure:
+    """Panels of the share of skills that outlast a rebuild, against the training steps before it."""
+    figure, grid = _curve_grid(panels, note)
+    legend = _plot_panels(grid, panels)
+    for axes, panel in zip(grid, panels, strict=True):
+        _frame_steps(axes, panel.changes, "Share of skills that survive", wrapped(panel.title))
+        steps = np.concatenate([line.x for line in panel.curves])
+        if steps.max() > 10 * steps.min():  # Rebuilds come ever more rarely.
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.tick_params(which="minor", labelbottom=False)
+        axes.set_ylim(-0.04, 1.04)
+    add_legend(figure, legend | _guides(panels))
+    return figure
+
+
+def _curve_grid(panels: Sequence[Panel], note: str) -> tuple[Figure, list[Axes]]:
+    crowded = max(len(panel.curves) for panel in panels) > FEW_LINES
+    return panel_grid(len(panels), (4.6, 3.3) if crowded else PANEL_INCHES, note)
+
+
+def _guides(panels: Sequence[Panel]) -> dict[str, dict[str, Any]]:
+    """The legend's entries for the lines that are not results."""
+    optimum = {"optimum": GUIDE} if any(panel.optimum for panel in panels) else {}
+    return optimum | ({"the world changes": CHANGE} if any(len(panel.changes) for panel in panels) else {})
 
 
 def draw_ablation(key: str, score: str, panels: Sequence[Panel], note: str = "") -> Figure:
@@ -126,13 +170,24 @@ def _plot_line(axes: Axes, line: Curve, style: dict[str, Any], index: int = 0, l
     axes.plot(x, mean, **style, **where)
 
 
-def _frame_curves(axes: Axes, optimum: Curve | None, score: str, title: str) -> None:
-    label_axes(axes, "Training steps", f"Evaluation {score}", title)
+def _frame_steps(axes: Axes, changes: Sequence[int], label: str, title: str) -> None:
+    """Label a panel whose x is the training steps, and mark the changes."""
+    label_axes(axes, "Training steps", label, title)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    for step in changes:
+        axes.axvline(step, **CHANGE)
+
+
+def _frame_curves(axes: Axes, optimum: Curve | None, changes: Sequence[int], score: str, title: str) -> None:
+    _frame_steps(axes, changes, f"Evaluation {score}", title)
     if optimum and np.ptp(optimum.mean) == 0:
         axes.axhline(optimum.mean[0], **GUIDE)
+    elif optimum and len(changes):
+        ends = [0, *changes, optimum.x[-1]]  # Each phase has the optimum of its last evaluation.
+        last = np.maximum(np.searchsorted(optimum.x, ends, side="right") - 1, 0)
+        axes.step(ends, optimum.mean[last], where="pre", **GUIDE)
     elif optimum:
         axes.step(optimum.x, optimum.mean, where="mid", **GUIDE)
     axes.autoscale(axis="y")  # or a line just inside the limits gets no margin

@@ -4,13 +4,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from scipy import sparse
 
+from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain, Layout
-from skillexp.mdp.dynamics import edge_matrix
-from skillexp.plots.canvas import MOST_SHAPES, edges, paint, panel_size, plot_segments
+from skillexp.plots.canvas import (
+    BLANK,
+    MOST_SHAPES,
+    WALL,
+    colour_bytes,
+    edges,
+    paint,
+    panel_size,
+    plot_segments,
+)
+from skillexp.plots.clusters import CLUSTER_COLOURS, colour_level, level_title, plot_borders
+from skillexp.plots.moments import existing_states
+from skillexp.plots.panels import ROW_INCHES, axes_at, write_at
 from skillexp.plots.placement import graph_layout
 from skillexp.plots.style import FONT_SIZE, NotebookFigure
 
@@ -18,76 +29,59 @@ if TYPE_CHECKING:
     from skillexp.skills.table import SkillTable
 
 
-def _bytes(*colours: str) -> np.ndarray:
-    return np.round(255 * to_rgba_array(colours)).astype(np.uint8)
-
-
-# Paul Tol's light palette, which is colour-blind safe, with a darker grey.
-CLUSTER_COLOURS = _bytes(
-    "#77AADD", "#EE8866", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#AAAA00", "#BBBBBB", "#BBCC33"
-)
-ELSEWHERE, RUNS, ENDS = _bytes("#E4E4E4", "#99DDFF", "#EE8866")
+ELSEWHERE, RUNS, ENDS = colour_bytes("#E4E4E4", "#99DDFF", "#EE8866")
 TITLE_INCHES = 0.3
-ROW_INCHES = 15
 MOST_ARROWS = 1500
 MOST_UNZOOMED = 600  # states
 
 
 def draw_hierarchy(adjacency: sparse.csr_array, layout: Layout | None, labels: np.ndarray) -> Figure:
-    """A panel for each level of `labels` [levels, states], in which neighbouring clusters differ."""
-    layout = layout or graph_layout(adjacency)
-    pairs = edges(adjacency)
-    titles = [f"Level {k}: {level.max() + 1:,} clusters" for k, level in enumerate(labels, 1)]
+    """A panel for each level of `labels` [levels, states], in which neighbouring clusters differ.
+
+    A state with the label −1 is blank. One without edges, which a change has removed, is a wall on a map.
+    """
+    states, pairs = adjacency.shape[0], edges(adjacency)
+    titles = [level_title(number, level) for number, level in enumerate(labels, 1)]
     if len(labels) == 0:
-        labels, titles = np.zeros((1, adjacency.shape[0]), int), ["No levels"]
-    figure, panels = _panels(layout, titles)
+        labels, titles = np.zeros((1, states), int), ["No levels"]
+    _check_states("hierarchy", len(labels[0]), states)
+    layout = layout or graph_layout(adjacency)
+    gone = (np.diff(adjacency.indptr) == 0) & (layout.cells | (labels[0] < 0)) & (len(pairs) > 0)
+    outside = np.count_nonzero((labels[0] < 0) & ~gone)
+    note = f"Blank: outside the agent’s graph ({outside:,})" if outside else ""
+    figure, panels = _panels(layout, titles, note=note)
     for axes, level in zip(panels, labels, strict=True):
-        crossing = level[pairs[:, 0]] != level[pairs[:, 1]]
-        paint(axes, layout, CLUSTER_COLOURS[colour_clusters(level[pairs[crossing]], level.max() + 1)[level]])
-        if len(level) <= MOST_SHAPES:
-            _plot_borders(axes, layout, pairs, crossing)
+        colours = np.vstack([CLUSTER_COLOURS, BLANK])[colour_level(pairs, level)]
+        colours[gone] = WALL
+        paint(axes, layout, colours)
+        plot_borders(axes, layout, pairs, level)
     return figure
 
 
-def colour_clusters(touching: np.ndarray, clusters: int) -> np.ndarray:
-    """A colour index for each cluster that differs from its neighbours', as long as the palette lasts.
-
-    It uses the whole palette rather than the fewest colours, so that a few clusters all look different.
-    """
-    graph = edge_matrix(touching[:, 0], touching[:, 1], clusters)
-    graph += graph.T
-    first, neighbours, size = graph.indptr.tolist(), graph.indices.tolist(), len(CLUSTER_COLOURS)
-    colours = [-1] * clusters
-    for cluster in np.argsort(-np.diff(first), kind="stable").tolist():
-        taken = {colours[other] for other in neighbours[first[cluster] : first[cluster + 1]]}
-        colour = cluster % size
-        while colour in taken and len(taken - {-1}) < size:
-            colour = (colour + 1) % size
-        colours[cluster] = colour
-    return np.array(colours)
-
-
-def _plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, crossing: np.ndarray) -> None:
-    """Mark where clusters meet: by lines between cells on a map, or by fainter edges in a graph."""
-    ends = layout.positions[pairs]
-    if layout.cells:
-        ends = ends[crossing & (np.abs(ends[:, 0] - ends[:, 1]).sum(axis=1) == 1)]
-        middle, across = ends.mean(axis=1), (ends[:, 0] - ends[:, 1])[:, ::-1] / 2
-        plot_segments(axes, np.stack([middle - across, middle + across], axis=1), "#3C3C3C", 0.7)
-    else:
-        plot_segments(axes, ends[crossing], "#CCCCCC", 0.6)
-        plot_segments(axes, ends[~crossing], "#555555", 0.8)
+def _check_states(what: str, own: int, of_domain: int) -> None:
+    if own != of_domain:
+        raise InputError(
+            f"The {what} is for {own:,} states, and the domain has {of_domain:,}. "
+            "Draw on trial.domain, which is the world as the trial left it."
+        )
 
 
 def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
-    """An arrow from each state where the skill runs to the likeliest result of its first action."""
+    """An arrow from each state where the skill runs to the likeliest result of its first action.
+
+    States that the agent has not seen are blank.
+    """
     from skillexp.skills.table import find_moves, first_actions
 
-    states, actions = first_actions(table, skill)
-    present = np.diff(domain.dynamics.first_move)[states] > 0  # A change of the world may have removed some.
-    states = states[present]
-    reached = _likeliest_next_states(domain, find_moves(domain.dynamics, states, actions[present]))
+    _check_states("skill table", len(table.first_entry) - 1, domain.states)
+    (states, actions), dynamics = first_actions(table, skill), domain.dynamics
+    moves = find_moves(dynamics, states, actions).clip(max=len(dynamics.action) - 1)
+    # A change of the world may have removed some of these moves.
+    allowed = (dynamics.move_state()[moves] == states) & (dynamics.action[moves] == actions)
+    states, reached = states[allowed], _likeliest_next_states(domain, moves[allowed])
     colours = np.tile(ELSEWHERE, (domain.states, 1))
+    colours[(np.diff(table.first_entry) == 0) & (np.diff(dynamics.first_move) > 0)] = BLANK
+    colours[~existing_states(domain)] = WALL
     colours[reached], colours[states] = ENDS, RUNS
     adjacency = domain.graph.adjacency
     whole = domain.layout or domain.graph.shared("layout", lambda: graph_layout(adjacency))
@@ -136,17 +130,17 @@ def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, layout: Layou
     )
 
 
-def _panels(layout: Layout, titles: list[str], zoom: float = 1) -> tuple[Figure, list[Axes]]:
+def _panels(layout: Layout, titles: list[str], zoom: float = 1, note: str = "") -> tuple[Figure, list[Axes]]:
     """A panel for each title. They have fixed places, since a layout engine is slower than drawing."""
     width, height = (zoom * side for side in panel_size(layout))
     columns = min(len(titles), int(ROW_INCHES // width))
     rows = -(-len(titles) // columns)
-    figure = NotebookFigure(figsize=(columns * width, rows * (height + TITLE_INCHES)))
-    share = height / (height + TITLE_INCHES)
-    panels = []
+    size = columns * width, rows * (height + TITLE_INCHES) + TITLE_INCHES * bool(note)
+    figure, panels = NotebookFigure(figsize=size), []
     for index, title in enumerate(titles):
-        left, bottom = index % columns / columns, 1 - (index // columns + 1) / rows
-        panels.append(figure.add_axes((left + 0.02 / columns, bottom + 0.01, 0.96 / columns, share / rows)))
-        top = bottom + (1 + share) / 2 / rows
-        figure.text(left + 0.5 / columns, top, title, ha="center", va="center", fontsize=FONT_SIZE + 1)
+        left, top = index % columns * width, index // columns * (height + TITLE_INCHES)
+        write_at(figure, left + width / 2, top + TITLE_INCHES / 2, title, FONT_SIZE + 1)
+        panels.append(axes_at(figure, left, top + TITLE_INCHES, width, height))
+    if note:
+        write_at(figure, size[0] / 2, size[1] - TITLE_INCHES / 2, note, FONT_SIZE - 1)
     return figure, panels

@@ -14,6 +14,7 @@ from skillexp.plots.style import FONT_SIZE, NotebookFigure, plain
 PANEL_INCHES = (3.4, 2.5)
 LETTER_INCHES = 0.062  # the mean width of a letter of a legend or tick label
 LINE_INCHES = 0.18
+ROW_INCHES = 15  # the widest row of maps
 
 
 def wrapped(text: str, width: int = 40) -> str:
@@ -35,6 +36,21 @@ def panel_grid(
         figure.suptitle(plain(text), fontsize=FONT_SIZE - 1, style="italic")
         figure.set_figheight(figure.get_figheight() + LINE_INCHES * text.count("\n"))
     return figure, [figure.add_subplot(grid[index]) for index in range(count)]
+
+
+def axes_at(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    """A panel just inside this box, which is in inches from the figure's top left corner."""
+    across, down = figure.get_size_inches()
+    bottom = 1 - (top + 0.98 * height) / down
+    return figure.add_axes(
+        ((left + 0.02 * width) / across, bottom, 0.96 * width / across, 0.98 * height / down)
+    )
+
+
+def write_at(figure: Figure, x: float, y: float, text: str, size: float) -> None:
+    """Centre `text` on a point, which is in inches from the figure's top left corner."""
+    across, down = figure.get_size_inches()
+    figure.text(x / across, 1 - y / down, text, ha="center", va="center", fontsize=size)
 
 
 def add_legend(figure: Figure, styles: Mapping[str, Mapping[str, Any]]) -> None:

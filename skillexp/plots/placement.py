@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from skillexp.mdp.domain import Layout
+from skillexp.mdp.graph import edge_list
 
 PIVOTS = 8
 MOST_SPRUNG_STATES = 600  # Kamada–Kawai is quadratic
@@ -34,7 +35,7 @@ def _place(adjacency: sparse.csr_array) -> np.ndarray:
         return positions
     import igraph
 
-    graph = igraph.Graph(states, np.column_stack(sparse.triu(adjacency).nonzero()).tolist())
+    graph = igraph.Graph(states, np.column_stack(edge_list(adjacency)).tolist())
     return np.array(graph.layout_kamada_kawai(seed=positions.tolist()).coords)
 
 

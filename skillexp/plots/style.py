@@ -43,6 +43,7 @@ OTHER_MARKERS = ("*", "x", "+", "1", "2", "3", "4", "H", "8", "|", ".")
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 3)), (0, (4, 1, 1, 1, 1, 1)))
 VARIANT_MARKERS = "^vD<>Xp"
 GUIDE: dict[str, Any] = {"color": "#222222", "linewidth": 0.8, "linestyle": (0, (2, 2))}
+CHANGE: dict[str, Any] = {"color": "#B0B0B0", "linewidth": 1.0, "zorder": 0.5}
 FONT_SIZE = 9
 SCORE_LABELS = {
     "regret": "Regret (lower is better)",

@@ -47,6 +47,14 @@ def test_no_two_lines_look_alike():
 
 
 def test_a_runs_pictures_import_nothing_slow():
-    code = "import sys, skillexp.plots.curves, skillexp.plots.maps; print(*sys.modules)"
+    code = "import sys, skillexp.tracking.pictures as p; p.painters(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib.pyplot", "numba", "pandas", "networkx", "igraph"} & set(modules)
+
+
+def test_changes_are_marked_and_each_phase_has_its_optimum():
+    steps, optimal = np.array([10, 20, 30, 40]), [[6, 6, 8, 5]]
+    _, *marks, optimum = draw_curve(steps, np.zeros((1, 4)), optimal, "louvain", [25, 30]).axes[0].lines
+    assert [mark.get_xdata()[0] for mark in marks] == [25, 30]
+    assert optimum.get_xydata().tolist() == [[0, 6], [25, 6], [30, 8], [40, 5]]
+    assert optimum.get_drawstyle() == "steps-pre"

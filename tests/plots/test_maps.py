@@ -9,6 +9,7 @@ from skillexp import domains
 from skillexp.experiment.run import run
 from skillexp.plots import maps
 from skillexp.plots.canvas import WALL, edges
+from skillexp.plots.clusters import CLUSTER_COLOURS, colour_clusters
 from skillexp.plots.placement import graph_layout
 from skillexp.settings import Training
 from skillexp.skills.table import find_moves, first_actions
@@ -36,14 +37,12 @@ def test_every_level_is_drawn_on_the_map_and_neighbours_differ():
 )
 def test_touching_clusters_get_different_colours(graph):
     touching = np.array(nx.convert_node_labels_to_integers(graph).edges)
-    colours = maps.colour_clusters(touching, len(graph))
+    colours = colour_clusters(touching, len(graph))
     assert (colours[touching[:, 0]] != colours[touching[:, 1]]).all()
 
 
 def test_more_touching_clusters_than_colours_still_get_some():
-    assert len(set(maps.colour_clusters(np.array(nx.complete_graph(20).edges), 20))) == len(
-        maps.CLUSTER_COLOURS
-    )
+    assert len(set(colour_clusters(np.array(nx.complete_graph(20).edges), 20))) == len(CLUSTER_COLOURS)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,43 @@
+"""Which pictures a run keeps, and the file of its hierarchy. All but the curve are of its first trial."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from skillexp.experiment.result import Result
+
+
+def drawings(result: "Result", method: str) -> dict[str, tuple[Any, ...]]:
+    """The arguments for the painter of each picture, as plain data that can go to another process."""
+    from skillexp.plots.moments import growth_of
+
+    trial, changes = result.first, [] if result.change_steps is None else result.change_steps.tolist()
+    chosen: dict[str, tuple[Any, ...]] = {
+        "curve.png": (result.steps, result.eval_return, result.eval_optimal, method, changes)
+    }
+    if trial.hierarchy is not None and len(trial.hierarchy.labels):
+        chosen["hierarchy.png"] = (trial.domain.graph.adjacency, trial.domain.layout, trial.hierarchy.labels)
+    if trial.snapshots:
+        chosen["growth.png"] = (growth_of(trial),)
+    return chosen
+
+
+def painters() -> dict[str, Any]:
+    """The function that draws each picture. The first call imports matplotlib."""
+    from skillexp.plots.curves import draw_curve
+    from skillexp.plots.growth import draw_moments
+    from skillexp.plots.maps import draw_hierarchy
+
+    return {"curve.png": draw_curve, "hierarchy.png": draw_hierarchy, "growth.png": draw_moments}
+
+
+def hierarchy_files(result: "Result") -> dict[str, bytes]:
+    """hierarchy.csv, by name, if the method makes a hierarchy: the last one, of the states that it covers."""
+    if (hierarchy := result.first.hierarchy) is None:
+        return {}
+    from skillexp.discovery.hierarchy_file import write_hierarchy
+
+    with TemporaryDirectory() as folder:
+        write_hierarchy(path := Path(folder, "hierarchy.csv"), hierarchy, result.first.domain.state_names)
+        return {path.name: path.read_bytes()}
