@@ -10,13 +10,12 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from skillexp.analysis.report.figures import curves_picture
+from skillexp.analysis.report.figures import curves_picture, survival_pictures
 from skillexp.analysis.runs.baselines import find_baselines
 from skillexp.analysis.runs.in_memory import Results, from_results
 from skillexp.analysis.runs.pooling import pool_runs
 from skillexp.analysis.statistics.differences import comparisons_table
 from skillexp.analysis.statistics.frames import TABLES, Frames
-from skillexp.analysis.statistics.summary import summary_table
 from skillexp.errors import InputError
 from skillexp.settings import one_of
 from skillexp.tracking.read import read_runs
@@ -46,9 +45,13 @@ def load_results(
     return Frames(configurations, find_baselines(configurations, baseline), best_of)[table]
 
 
-def summarize(results: Results) -> pd.DataFrame:
-    """A row of scores for each result. The keys are labels, or pairs of a domain's name and a label."""
-    return summary_table(from_results(results))
+def summarize(results: Results, table: str = "summary") -> pd.DataFrame:
+    """A row of scores for each result. The keys are labels, or pairs of a domain's name and a label.
+
+    `table="recovery"` has a row for each change instead, and `"survival"` for each stretch of training.
+    """
+    one_of("summary", "recovery", "survival").check("table", table)
+    return Frames(from_results(results), [], None)[table]
 
 
 def comparisons(results: Results, baseline: str | Sequence[str] | None = None) -> pd.DataFrame:
@@ -58,9 +61,15 @@ def comparisons(results: Results, baseline: str | Sequence[str] | None = None) -
 
 
 def learning_curves(results: Results, score: str = "return") -> Figure:
-    """A panel for each problem, with a curve for each result. `score` is return or success."""
-    one_of("return", "success").check("score", score)
+    """A panel for each problem, with a curve for each result. `score` is return, success or survival."""
+    one_of("return", "success", "survival").check("score", score)
     configurations = from_results(results)
+    if score == "survival":
+        if picture := next(survival_pictures(configurations), None):
+            return picture.figure
+        raise InputError(
+            "None of these results rebuilt any skills. Use a learned model, or change the doors."
+        )
     if not any(score in c.scores for c in configurations):
         raise InputError("None of these domains has a notion of success. Use score='return'.")
     return curves_picture(configurations, score).figure

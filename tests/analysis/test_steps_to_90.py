@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from skillexp.analysis.statistics.steps_to_90 import stays_good, steps_to_90
+from skillexp.analysis.statistics.steps_to_90 import steps_to_90
+from skillexp.scores import stays_good
 from tests.analysis.helpers import OPTIMUM, frames_of, made_run
 
 LAKE = 0.744  # the best policy's chance of crossing FrozenLake

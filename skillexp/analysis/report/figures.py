@@ -18,6 +18,7 @@ from skillexp.analysis.report.tables import with_interval
 from skillexp.analysis.runs.baselines import Baseline, pairs
 from skillexp.analysis.runs.configurations import Configuration, by_problem
 from skillexp.analysis.statistics import goals
+from skillexp.analysis.statistics.adaptation import has_survival, survival_table
 from skillexp.analysis.statistics.graphs import PREFIX
 from skillexp.mdp.domain import Layout
 from skillexp.plots import charts, curves
@@ -53,10 +54,12 @@ def curves_picture(configurations: Sequence[Configuration], score: str = "return
         optimum = curves.optimum_curve(
             arrays["steps"], arrays.get("eval_optimal") if score == "return" else None
         )
-        panels.append(curves.Panel(problem[0].problem, own, optimum))
+        panels.append(curves.Panel(problem[0].problem, own, optimum, problem[0].change_steps.tolist()))
     shown = [c for problem in problems for c in problem]
     figure = curves.draw_curves(panels, left_out(len(shown), len(configurations), "configurations"), score)
     caption = f"The greedy policy's {score}: the mean over trials, with a band of one standard error."
+    if any(panel.changes for panel in panels):
+        caption += " Grey lines mark the changes of the world."
     if score == "success":
         return Picture("success_curves", "Success, where no optimum is known", caption, figure, shown)
     return Picture("learning_curves", "Learning curves", caption, figure, shown)
@@ -66,6 +69,31 @@ def success_pictures(configurations: Sequence[Configuration]) -> Iterator[Pictur
     """Without an optimum, returns alone do not show how good a policy is."""
     if own := [c for c in configurations if "success" in c.scores and "regret" not in c.scores]:
         yield curves_picture(own, "success")
+
+
+def survival_pictures(configurations: Sequence[Configuration]) -> Iterator[Picture]:
+    rebuilt = [c for c in configurations if has_survival(c)]
+    if not rebuilt:
+        return
+    problems, panels = for_one_legend(some_problems(rebuilt)), []
+    rows = survival_table(rebuilt).groupby(["problem", "variant"])[["steps", "survival", "survival_se"]]
+    for problem in problems:
+        own = [
+            curves.Curve(c.variant, c.method, *rows.get_group((c.problem, c.variant)).to_numpy().T)
+            for c in problem
+        ]
+        panels.append(curves.Panel(problem[0].problem, own, changes=problem[0].change_steps.tolist()))
+    shown, others = [c for problem in problems for c in problem], len(configurations) - len(rebuilt)
+    notes = [
+        left_out(len(shown), len(rebuilt), "configurations that rebuilt skills"),
+        f"No skills were rebuilt in {others:,} of the {len(configurations):,} configurations." * (others > 0),
+    ]
+    caption = (
+        "The share of a method’s skills that outlast a rebuild: the mean over the trials that rebuilt in "
+        "each stretch of training, with a band of one standard error."
+    )
+    figure = curves.draw_survival(panels, " ".join(filter(None, notes)))
+    yield Picture("survival", "Survival of skills", caption, figure, shown)
 
 
 def goal_pictures(

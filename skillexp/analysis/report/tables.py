@@ -11,6 +11,7 @@ from skillexp.analysis.runs.configurations import Suite
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 
 NOTHING = "–"
+MOST_CHANGES = 4  # that get a column each
 LEFT_OUT_OF_MEAN = (
     "A geometric mean leaves out domains where a side scores 0, or where the baseline is not the same."
 )
@@ -39,6 +40,8 @@ def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
     comparisons, formats = frames["comparisons"], set(frames["runs"]["format"])
     writers: list[tuple[Callable[[pd.DataFrame], TextTable], pd.DataFrame]] = [
         (partial(_summary, formats=formats), frames["summary"]),
+        (partial(_recovery, each=frames["recovery"]), _having(frames["summary"], "recovered")),
+        (_models, _having(frames["summary"], "states_seen", "rebuilds", "agent_seconds")),
         (_comparisons, comparisons[comparisons["iqm"].isna()]),
         (partial(_across_domains, formats=formats), comparisons[comparisons["iqm"].notna()]),
         (partial(_ratios, formats=formats), frames["ratios"]),
@@ -50,12 +53,21 @@ def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
     return (write(frame) for write, frame in writers if len(frame))
 
 
+def _having(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    """The rows with a value in any of these columns, which the frame may lack."""
+    return frame[frame.reindex(columns=keys).notna().any(axis=1)]
+
+
 def _fixed(values: pd.Series, digits: int | pd.Series = 0) -> list[str]:
     cells = zip(values, np.broadcast_to(digits, len(values)), strict=True)
     return [
         NOTHING if pd.isna(v) else f"{v:z,.{places}f}".replace("-", "−").replace("inf", "∞")
         for v, places in cells
     ]
+
+
+def _steps(values: pd.Series) -> list[str]:
+    return [text.replace("∞", "never") for text in _fixed(values)]
 
 
 def _digits(frame: pd.DataFrame, *keys: str) -> pd.Series:
@@ -110,7 +122,7 @@ def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
         "Final return": _with_error(frame, "final_return", digits),
         "Regret": _with_error(frame, "regret", 3),
         "Success": _with_error(frame, "mean_success", 2) if "mean_success" in frame else [NOTHING],
-        "Steps to 90%": [text.replace("∞", "never") for text in _fixed(frame["steps_to_90"])],
+        "Steps to 90%": _steps(frame["steps_to_90"]),
         "Never": _fixed(frame["never_reached_90"]),
     }
     numbers, caption = _filled(numbers), "Means over trials, ± one standard error."
@@ -124,7 +136,9 @@ def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
         caption += (
             " Steps to 90% is when the median trial’s policy came to hold 90% of the optimum"
             + ", or without one 90% success" * frame["regret"].hasnans
-            + "; Never counts the trials that did not get there."
+            + "; Never counts the trials that did not get there"
+            + " (where the world changes, before its first change)" * ("recovered" in frame)
+            + "."
         )
     if frame["skill_steps"].any():
         numbers["Skill steps"] = _fixed(frame["skill_steps"])
@@ -134,6 +148,53 @@ def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
     if frame["unconverged_skills"].any():
         numbers["Unconverged skills"] = _fixed(frame["unconverged_skills"], 1)
     return TextTable("summary", "Summary", caption, _names(frame), numbers)
+
+
+def _recovery(frame: pd.DataFrame, each: pd.DataFrame) -> TextTable:
+    """`frame` has the summary's rows, and `each` a row for each change."""
+    by_change = each.pivot(index=["problem", "variant"], columns="change_number", values="recovery_steps")
+    by_change = by_change.reindex(pd.MultiIndex.from_frame(frame[["problem", "variant"]]))
+    numbers = {
+        "Steps to recover": _steps(frame["recovery_steps"]),
+        "Recovered": _fixed(frame["recovered"]),
+        "Never": _fixed(frame["never_recovered"]),
+        "Not learned": _fixed(frame["not_learned_before"]),
+    }
+    caption = (
+        "The median steps from a change until the policy was good again, judged as for steps to 90%. The "
+        "counts are over every change of every trial: Never, if the next change or the end came first; Not "
+        "learned, if the trial had not yet been good, which leaves it out of the median."
+    )
+    if (changes := len(by_change.columns)) > 1:
+        numbers |= {f"Change {n}": _steps(by_change[n]) for n in by_change.columns[:MOST_CHANGES]}
+        caption += " The median of each change is in recovery.csv"
+        caption += f"; the first {MOST_CHANGES} are shown." if changes > MOST_CHANGES else " too."
+    return TextTable("summary", "Recovery from changes", caption, _names(frame), numbers)
+
+
+def _models(frame: pd.DataFrame) -> TextTable:
+    columns = [
+        ("States seen", "states_seen", 0, ""),
+        ("Rebuilds", "rebuilds", 1, ""),
+        (
+            "Survival",
+            "survival",
+            2,
+            " Survival is the share of skills that outlast a rebuild, over all rebuilds.",
+        ),
+        ("Backups", "backups", 0, " Backups are the updates that an agent made by planning."),
+        (
+            "Agent’s seconds",
+            "agent_seconds",
+            3,
+            " The agent’s seconds are the wall time of training and evaluating.",
+        ),
+        ("Skills’ seconds", "skill_seconds", 3, " The skills’ are that of finding and building them."),
+    ]
+    present = [column for column in columns if column[1] in frame]
+    numbers = {heading: _fixed(frame[key], digits) for heading, key, digits, _ in present}
+    caption = "Means for one trial." + "".join(sentence for *_, sentence in present)
+    return TextTable("summary", "Models, rebuilds and planning", caption, _names(frame), numbers)
 
 
 def _comparisons(frame: pd.DataFrame) -> TextTable:

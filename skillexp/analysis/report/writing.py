@@ -117,6 +117,7 @@ def _pictures(frames: Frames) -> Iterator[figures.Picture]:
     configurations, baselines = frames.configurations, frames.baselines
     yield figures.curves_picture(configurations)
     yield from figures.success_pictures(configurations)
+    yield from figures.survival_pictures(configurations)
     yield from ablation_pictures(configurations)
     yield from figures.goal_pictures(configurations, baselines)
     yield from figures.graph_pictures(frames["graphs"], frames["graph_correlations"], configurations)
@@ -146,11 +147,13 @@ def _hierarchies(configurations: Sequence[Configuration]) -> list[tuple[Configur
     """One picture for each distinct hierarchy; of many, some of every domain."""
 
     def discovery(c: Configuration) -> frozenset[tuple[str, object]]:
-        return frozen(
-            {key: value for key, value in c.settings.items() if not key.startswith(_AFTER_DISCOVERY)}
-        )
+        ignored = () if "states_seen" in c.arrays else _AFTER_DISCOVERY  # All shape a learned graph.
+        return frozen({key: value for key, value in c.settings.items() if not key.startswith(ignored)})
+
+    def picture(run: StoredRun) -> bytes | None:
+        return run.artifact("growth.png") or run.artifact("hierarchy.png")
 
     distinct = [same[0] for same in grouped(configurations, discovery).values()]
     some = take_in_turns(distinct, lambda c: (c.settings["domain"], c.method), 5 * MOST_HIERARCHIES)
-    drawn = [(c, png) for c in some if (png := c.runs[0].artifact("hierarchy.png"))]
+    drawn = [(c, png) for c in some if (png := picture(c.runs[0]))]
     return take_in_turns(drawn, lambda pair: pair[0].settings["domain"], MOST_HIERARCHIES)

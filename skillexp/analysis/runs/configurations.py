@@ -1,9 +1,9 @@
 """Configurations: all the trials that were run with the same settings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 # The arrays that have a row for each trial. A run may lack those about the optimum, or about success.
 TRIAL_ARRAYS = frozenset(
     ("eval_return", "eval_optimal", "eval_regret", "eval_success", "optimal_return", "worst_return")
-) | {"goal", "goal_cluster_size", "skill_steps", "unconverged_skills"}
+) | {"goal", "goal_cluster_size", "skill_steps", "unconverged_skills", "states_seen", "backups"}
+# These have a column for each rebuild too, with NaN where a trial had fewer than the others.
+REBUILD_ARRAYS = frozenset(("rebuild_steps", "rebuild_states", "rebuild_survival"))
 
 
 class Suite(NamedTuple):
@@ -53,6 +55,7 @@ class Configuration:
     format: int = FORMAT
     departures: int = 0  # how many of the variant's settings are not defaults, on the domain where fewest are
     equal_variants: Sequence[str] = ()  # those that spell out values which on this problem are the defaults
+    seconds: Mapping[str, float] = field(default_factory=dict)  # each stage's wall time, for all the trials
 
     @property
     def method(self) -> str:
@@ -65,6 +68,11 @@ class Configuration:
     @property
     def tasks_vary(self) -> bool:
         return self.settings["task"] != "default"
+
+    @property
+    def change_steps(self) -> np.ndarray:
+        """The training steps before each change of the world, which are the same in every trial."""
+        return self.arrays.get("change_steps", np.empty(0, int))
 
     @cached_property
     def scores(self) -> dict[str, np.ndarray]:
@@ -104,6 +112,12 @@ class Configuration:
         having = [run for run in self.runs if key in run.metrics]
         trials = sum(run.trials for run in having)
         return sum(run.metrics[key] * run.trials for run in having) / trials if trials else np.nan
+
+
+def name_columns(configuration: Configuration) -> dict[str, Any]:
+    """The columns that say which configuration a row is about."""
+    c = configuration
+    return {"domain": c.settings["domain"], "method": c.method, "problem": c.problem, "variant": c.variant}
 
 
 def by_problem(configurations: Sequence[Configuration]) -> dict[str, list[Configuration]]:

@@ -38,6 +38,7 @@ def from_results(results: Results) -> list[Configuration]:
             {"method": settings["method"]},
             [(result.seed, trial) for trial in range(len(result.eval_return))],
             result.arrays(),
+            seconds=result.seconds,
         )
         for problem, (settings, result) in zip(problems, described, strict=True)
     ]

@@ -1,11 +1,12 @@
 """From a store's runs to configurations."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skillexp.analysis.runs.configurations import TRIAL_ARRAYS, Configuration
+from skillexp.analysis.runs.configurations import REBUILD_ARRAYS, TRIAL_ARRAYS, Configuration
 from skillexp.analysis.runs.defaults import readings_of, stored_settings, stored_variants, with_swept_defaults
 from skillexp.analysis.runs.names import Variant, problem_names, variant_names
 from skillexp.analysis.runs.settings import (
@@ -67,6 +68,7 @@ def _configurations(pools: Sequence[Pool]) -> Iterator[Configuration]:
             format=runs[0].format,
             departures=departures[key],
             equal_variants=[names[r] for r in map(frozen, readings_of(original)) if r in names and r != key],
+            seconds=_pooled_seconds(runs),
         )
 
 
@@ -110,11 +112,23 @@ def _order(c: Configuration) -> tuple[Any, ...]:
 def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:
     """The arrays that all the runs have, with their trials end to end."""
     each = [_arrays(run) for run in runs]
-    return {
+    pooled = {
         key: np.concatenate([own[key] for own in each]) if key in TRIAL_ARRAYS and len(runs) > 1 else first
         for key, first in each[0].items()
         if all(key in own for own in each)
     }
+    for key in REBUILD_ARRAYS.intersection(chain(*each)):
+        parts = [run.arrays.get(key, np.empty((run.trials, 0))) for run in runs]
+        most = max(part.shape[1] for part in parts)
+        pooled[key] = np.vstack(
+            [np.pad(part, [(0, 0), (0, most - part.shape[1])], constant_values=np.nan) for part in parts]
+        )
+    return pooled
+
+
+def _pooled_seconds(runs: Sequence["StoredRun"]) -> dict[str, float]:
+    keys = [key for key in runs[0].metrics if key.startswith("seconds/")]
+    return {key.removeprefix("seconds/"): sum(run.metrics.get(key, np.nan) for run in runs) for key in keys}
 
 
 def _arrays(run: "StoredRun") -> dict[str, np.ndarray]:

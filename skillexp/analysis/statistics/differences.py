@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from skillexp.analysis.runs.baselines import Baseline, pairs
-from skillexp.analysis.runs.configurations import Configuration, align, suites
+from skillexp.analysis.runs.configurations import Configuration, align, name_columns, suites
 from skillexp.analysis.runs.settings import grouped
 from skillexp.analysis.statistics import estimates
 from skillexp.analysis.statistics.estimates import UNIT, Estimate, Limits
-from skillexp.analysis.statistics.summary import name_columns
 from skillexp.progress import progress_bar
 
 ALL_DOMAINS = "all"

@@ -6,6 +6,7 @@ import pandas as pd
 
 from skillexp.analysis.runs.baselines import Baseline
 from skillexp.analysis.runs.configurations import Configuration
+from skillexp.analysis.statistics.adaptation import recovery_table, survival_table
 from skillexp.analysis.statistics.differences import comparisons_table
 from skillexp.analysis.statistics.goals import goal_clusters_table
 from skillexp.analysis.statistics.graphs import correlations_table, graphs_table, prediction_table
@@ -33,6 +34,8 @@ TABLES: dict[str, Callable[[Frames], pd.DataFrame]] = {
     "ratios": lambda f: ratios_table(f.configurations, f.baselines, f.best_of),
     "comparisons": lambda f: comparisons_table(f.configurations, f.baselines),
     "levels": lambda f: levels_table(f.configurations),
+    "recovery": lambda f: recovery_table(f.configurations),
+    "survival": lambda f: survival_table(f.configurations),
     "goal_clusters": lambda f: goal_clusters_table(f.configurations, f.baselines),
     "graphs": lambda f: graphs_table(f.configurations),
     "graph_correlations": lambda f: correlations_table(f["graphs"]),

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from skillexp.analysis.runs.baselines import Baseline, pairs
-from skillexp.analysis.runs.configurations import Configuration, align
+from skillexp.analysis.runs.configurations import Configuration, align, name_columns
 from skillexp.analysis.statistics import estimates
-from skillexp.analysis.statistics.summary import name_columns
 
 LEAST_TRIALS = 5  # on each side of the split
 LEAST_COVERAGE = 0.25  # of the states must have been goals, or a map is mostly blank

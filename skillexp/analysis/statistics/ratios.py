@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from skillexp.analysis.runs.baselines import Baseline
-from skillexp.analysis.runs.configurations import Configuration, align, suites
+from skillexp.analysis.runs.configurations import Configuration, align, name_columns, suites
 from skillexp.analysis.runs.names import variant_names
 from skillexp.analysis.runs.settings import grouped
 from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.analysis.statistics import estimates, fieller
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.analysis.statistics.fieller import Ratio
-from skillexp.analysis.statistics.summary import name_columns
 from skillexp.errors import InputError
 
 COLUMNS = [

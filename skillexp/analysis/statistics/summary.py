@@ -7,21 +7,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skillexp.analysis.runs.configurations import Configuration
+from skillexp.analysis.runs.configurations import Configuration, name_columns
 from skillexp.analysis.runs.settings import varying
-from skillexp.analysis.statistics.steps_to_90 import steps_to_90
-from skillexp.scores import standard_error
+from skillexp.analysis.statistics.adaptation import has_survival, recovery_columns
+from skillexp.analysis.statistics.steps_to_90 import steps_to_90, steps_to_recover
+from skillexp.scores import median_steps, standard_error
 
 SCORE_COLUMNS = [
     *("trials", "mean_return", "mean_return_se", "final_return", "final_return_se", "regret", "regret_se"),
     *("optimal_return", "steps_to_90", "never_reached_90", "skill_steps", "unconverged_skills"),
 ]
-
-
-def name_columns(configuration: Configuration) -> dict[str, Any]:
-    """The columns that say which configuration a row is about."""
-    c = configuration
-    return {"domain": c.settings["domain"], "method": c.method, "problem": c.problem, "variant": c.variant}
+# These follow, where any configuration has them.
+LATER_COLUMNS = [
+    *(
+        "mean_success",
+        "mean_success_se",
+        "recovery_steps",
+        "recovered",
+        "never_recovered",
+        "not_learned_before",
+    ),
+    *("states_seen", "rebuilds", "survival", "backups", "agent_seconds", "skill_seconds"),
+]
+COUNTS = ("never_reached_90", "recovered", "never_recovered", "not_learned_before")
 
 
 def summary_table(configurations: Sequence[Configuration]) -> pd.DataFrame:
@@ -29,10 +37,12 @@ def summary_table(configurations: Sequence[Configuration]) -> pd.DataFrame:
     keys = [key for key in varying([c.settings for c in configurations]) if key not in ("domain", "method")]
     names = pd.DataFrame(map(name_columns, configurations))
     settings = pd.DataFrame({key: _column([c.settings.get(key) for c in configurations]) for key in keys})
-    scores = pd.DataFrame(map(_scores, configurations))
-    scores = scores.reindex(columns=list(dict.fromkeys([*SCORE_COLUMNS, *scores])))
-    if scores["never_reached_90"].hasnans:
-        scores = scores.astype({"never_reached_90": "Int64"})
+    timed = any("backups" in c.arrays for c in configurations)  # Steps alone flatter an agent that plans.
+    scores = pd.DataFrame(
+        _scores(c) | _adaptation(c) | (_seconds(c) if timed else {}) for c in configurations
+    )
+    scores = scores.reindex(columns=SCORE_COLUMNS + [key for key in LATER_COLUMNS if key in scores])
+    scores = scores.astype({key: "Int64" for key in COUNTS if key in scores and scores[key].hasnans})
     return pd.concat([names[["domain", "method"]], settings, scores, names[["problem", "variant"]]], axis=1)
 
 
@@ -51,9 +61,24 @@ def _scores(c: Configuration) -> dict[str, float]:
         if values is not None:
             row |= {name: values.mean(), f"{name}_se": float(standard_error(values))}
     if (steps := steps_to_90(c)) is not None:
-        row |= {"steps_to_90": float(np.median(steps)), "never_reached_90": int(np.isinf(steps).sum())}
-    means = ("optimal_return", "skill_steps", "unconverged_skills")
+        row |= {"steps_to_90": median_steps(steps), "never_reached_90": int(np.isinf(steps).sum())}
+    means = ("optimal_return", "skill_steps", "unconverged_skills", "states_seen", "backups")
     return row | {key: c.arrays[key].mean() for key in means if key in c.arrays}
+
+
+def _adaptation(c: Configuration) -> dict[str, float]:
+    row = {} if (needed := steps_to_recover(c)) is None else recovery_columns(needed)
+    if "rebuild_steps" in c.arrays:
+        row["rebuilds"] = np.isfinite(c.arrays["rebuild_steps"]).sum() / c.trials
+    if has_survival(c):
+        row["survival"] = np.nanmean(c.arrays["rebuild_survival"])
+    return row
+
+
+def _seconds(c: Configuration) -> dict[str, float]:
+    """Wall time for each trial."""
+    agent, hierarchy, skills = (c.seconds.get(stage, np.nan) for stage in ("agent", "hierarchy", "skills"))
+    return {"agent_seconds": agent / c.trials, "skill_seconds": (hierarchy + skills) / c.trials}
 
 
 def levels_table(configurations: Sequence[Configuration]) -> pd.DataFrame:
