@@ -1,5 +1,6 @@
 """Rewriting the command line for Hydra, which would refuse or misread some of what users type."""
 
+import os
 import re
 import sys
 from contextlib import suppress
@@ -52,6 +53,10 @@ def rewrite_command_line() -> tuple[list[str], dict[str, str]]:
             flags[flag] = next(words, "") if _FLAG_WITH_VALUE.fullmatch(word) else value
         elif word != "experiment=null":
             overrides.append(for_hydra(word))
+    for number, text in enumerate(overrides):  # Hydra prints and saves overrides, so it gets no password.
+        if re.match(r"\+*tracking\.uri=(?!.*\$\{).*[@?]", text) and not parse(text).is_sweep_override():
+            os.environ["SKILLEXP_TRACKING_URI"] = str(parse(text).value())
+            overrides[number] = "tracking.uri=${oc.env:SKILLEXP_TRACKING_URI}"
     sys.argv[1:] = [*overrides, *(word for pair in flags.items() for word in pair if word)]
     return overrides, flags
 

@@ -105,3 +105,11 @@ def test_an_experiment_whose_files_the_server_would_not_get_is_refused(server, t
     open_store(server, create=False).create_experiment("local", (tmp_path / "mlruns/local").as_uri())
     with pytest.raises(InputError, match="server does not take the files"):
         Recorder(server, "local").finished(["a"])
+
+
+def test_hydra_neither_prints_nor_saves_a_password(server):
+    place = f"tracking.uri={server.replace('://', '://ada:hunter2@')}"
+    errors = train(*SMALL, "task=random", "evaluation.steps=1", "hydra.run.dir=out", place, status=1).stderr
+    saved = [file.read_text() for file in Path("out/.hydra").iterdir()]
+    assert "Error executing job" in errors and len(saved) == 3
+    assert "hunter2" not in str([errors, saved])
