@@ -66,8 +66,10 @@ def register(top: type[Section], sections: dict[str, Any]) -> None:
 @contextmanager
 def composed(name: str, folders: list[Path], overrides: list[str]) -> Iterator[DictConfig]:
     """A configuration with Hydra's own settings, for use before Hydra takes over the command."""
-    with initialize_config_dir(str(CONF), version_base="1.3"):
-        search = [f"hydra.searchpath=[{str(folder)!r}]" for folder in folders]
+    # Hydra 1.4 looks for the primary file in the first folder alone.
+    first, *rest = sorted([CONF, *folders], key=lambda folder: not (folder / f"{name}.yaml").exists())
+    with initialize_config_dir(str(first), version_base="1.3"):
+        search = [f"hydra.searchpath=[{str(folder)!r}]" for folder in rest]
         yield compose(name, [*overrides, *search], return_hydra_config=True)
 
 
