@@ -70,7 +70,7 @@ def colour_clusters(touching: np.ndarray, clusters: int, wishes: dict[int, int] 
     return np.array(colours, int)
 
 
-def plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, level: np.ndarray) -> None:
+def plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, level: np.ndarray, zoom: float = 1) -> None:
     """Mark where clusters meet: by lines between cells on a map, or by fainter edges in a graph."""
     if len(level) > MOST_SHAPES:
         return
@@ -81,5 +81,5 @@ def plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, level: np.ndarra
         middle, across = ends.mean(axis=1), (ends[:, 0] - ends[:, 1])[:, ::-1] / 2
         plot_segments(axes, np.stack([middle - across, middle + across], axis=1), "#3C3C3C", 0.7)
     else:
-        plot_segments(axes, ends[~within], "#CCCCCC", 0.6)
-        plot_segments(axes, ends[within], "#555555", 0.8)
+        plot_segments(axes, ends[~within], "#CCCCCC", 0.6 * zoom)
+        plot_segments(axes, ends[within], "#555555", 0.8 * zoom)

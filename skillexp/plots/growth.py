@@ -80,7 +80,7 @@ def draw_moments(growth: Growth, levels: int = LEVELS) -> Figure:
                 earlier[place] = level, colours
                 axes = axes_at(figure, middle - width / 2, upper + CAPTION_INCHES, width, height)
                 _paint_moment(axes, layout, moment, colours, zoom)
-                plot_borders(axes, layout, pairs, level)
+                plot_borders(axes, layout, pairs, level, zoom)
                 caption = level_title(row + 1, level) if depths[index] else _without_levels(moment)
                 write_at(figure, middle, upper + CAPTION_INCHES / 2, caption, FONT_SIZE - 1)
     _add_key(figure, moments, layout.cells)

@@ -47,8 +47,8 @@ def draw_hierarchy(adjacency: sparse.csr_array, layout: Layout | None, labels: n
     _check_states("hierarchy", len(labels[0]), states)
     layout = layout or graph_layout(adjacency)
     gone = (np.diff(adjacency.indptr) == 0) & (layout.cells | (labels[0] < 0)) & (len(pairs) > 0)
-    outside = np.count_nonzero((labels[0] < 0) & ~gone)
-    note = f"Blank: outside the agent’s graph ({outside:,})" if outside else ""
+    outside = ((labels[0] < 0) & ~gone).any()
+    note = "States outside the agent’s graph are blank" if outside else ""
     figure, panels = _panels(layout, titles, note=note)
     for axes, level in zip(panels, labels, strict=True):
         colours = np.vstack([CLUSTER_COLOURS, BLANK])[colour_level(pairs, level)]
