@@ -155,3 +155,16 @@ def test_results_in_memory_get_the_same():
     assert "Share of skills that survive" in texts_of(learning_curves({"mine": result}, "survival"))
     with pytest.raises(InputError, match="rebuilt any skills"):
         learning_curves({"known": run(four_rooms(), "louvain", **settings)}, "survival")
+
+
+def test_phases_are_named_by_their_paths_and_by_a_checksum_only_where_those_are_the_same():
+    def problems(*phases):
+        settings = ({"change.paths": paths, "change.checksum": checksum} for paths, checksum in phases)
+        return frames_of([made_run([0], own, change="phases") for own in settings])["summary"][
+            "problem"
+        ].tolist()
+
+    assert problems(("[a]", "1" * 32), ("[b]", "2" * 32))[0] == "rooms (change=phases, change.paths=[a])"
+    assert (
+        problems(("[a]", "1" * 32), ("[a]", "2" * 32))[0] == "rooms (change=phases, change.checksum=11111111)"
+    )

@@ -97,7 +97,7 @@ def test_legends_name_what_differs_and_no_more():
     runs += [made_run([0.1], {"agent.alpha": 0.4, "skills": "none"}, method="primitive")]
     frames = frames_of(runs)
     names = [f"graphwave (wavelet.scale={scale})" for scale in (0.5, 2, 10)]
-    names += ["louvain", "louvain (skills.structure=flat)", "louvain (skills.level=2)", "primitive"]
+    names += ["louvain", "louvain (skills.level=2)", "louvain (skills.structure=flat)", "primitive"]
     assert frames["summary"]["variant"].tolist() == names
     assert set(names) <= set(texts_of(curves_picture(frames.configurations).figure))
     assert list(frames["summary"])[:6] == [

@@ -110,7 +110,7 @@ def test_long_tables_and_any_character_compile(pdflatex):
 def test_each_domain_gets_the_digits_that_its_returns_need():
     arrays = {"eval_return": np.array([[0.0123], [0.0125]]), "optimal_return": np.full(2, 0.05)}
     summary, *_ = text_tables(
-        frames_of([made_run([0, 0], domain="a", arrays=arrays), made_run([-20], domain="b")])
+        frames_of([made_run([0, 0], domain="a", evaluations=1, arrays=arrays), made_run([-20], domain="b")])
     )
     assert summary.numbers["Mean return"] == ["0.0124 ± 0.0001", "210.0"]
 

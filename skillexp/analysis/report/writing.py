@@ -1,5 +1,6 @@
 """A whole analysis: from a store's runs to a folder of tables and figures."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -127,6 +128,7 @@ def _pictures(frames: Frames) -> Iterator[figures.Picture]:
 
 def _save(pictures: Sequence[figures.Picture], folder: Path) -> list[tuple[figures.Picture, bytes]]:
     """Write each as PNG and PDF, and return it with its PNG."""
+    logging.getLogger("fontTools").setLevel(logging.WARNING)  # It would list every glyph that a PDF embeds.
     # Publishers refuse matplotlib's default Type 3 fonts.
     with (
         matplotlib.rc_context({"pdf.fonttype": 42}),

@@ -10,6 +10,7 @@ from skillexp.analysis.runs.names import problem_names
 from skillexp.analysis.runs.settings import grouped, parse, problem_part
 from skillexp.analysis.runs.versions import version_labels
 from skillexp.errors import InputError
+from skillexp.mdp.domain import Domain
 from skillexp.settings import OPTIONS, option_name
 
 if TYPE_CHECKING:
@@ -57,9 +58,14 @@ def _settings(key: Any, result: "Result") -> dict[str, Any]:
             maker = given.func if isinstance(given, partial) else given
             settings[group] = option_name(group, given) or getattr(maker, "__name__", type(maker).__name__)
         for item, value in _arguments(given).items():
-            text = str(list(value) if isinstance(value, tuple) else value)
+            text = str([_brief(part) for part in value] if isinstance(value, list | tuple) else value)
             settings[f"{group}.{item}"] = parse(f"{group}.{item}", text)
     return settings
+
+
+def _brief(value: Any) -> Any:
+    """A phase that was given as a Domain is named by its size. `change.checksum` tells such phases apart."""
+    return f"{value.states} states" if isinstance(value, Domain) else value
 
 
 def _arguments(given: Any) -> Mapping[str, Any]:

@@ -91,6 +91,8 @@ def problem_names(problems: Sequence[Settings]) -> list[str]:
         for alike in grouped(family, lambda s: name("", s, [*own, *_USUAL])).values():  # noqa: B023
             unusual = [key for key, usual in _USUAL.items() if alike[0].get(key, usual) != usual]
             rest = [key for key in varying(alike, True) if key not in own + task]
+            if len({frozen(without(s, "change.checksum")) for s in alike}) == len(alike):
+                rest = [key for key in rest if key != "change.checksum"]  # The paths tell the phases apart.
             names |= {frozen(s): name(domain, s, own + task + unusual + rest) for s in alike}
     return [names[frozen(settings)] for settings in problems]
 

@@ -14,6 +14,7 @@ from skillexp.analysis.runs.settings import (
     Settings,
     frozen,
     grouped,
+    is_number,
     problem_part,
     sort_key,
     variant_part,
@@ -103,10 +104,13 @@ def _longest(runs: Sequence["StoredRun"]) -> "StoredRun":
 
 
 def _order(c: Configuration) -> tuple[Any, ...]:
-    """By problem; then users' methods before the built-in ones; then a method's plain variant first."""
+    """By problem; then users' methods before the built-in ones; then a method's plainest variant first."""
     place = list(METHOD_STYLES).index(c.method) if c.method in METHOD_STYLES else -1
     problem, variant = sort_key(problem_part(c.settings)), sort_key(variant_part(c.settings))
-    return problem, place, c.method, c.variant != c.method, variant
+    options = sort_key(
+        {key: value for key, value in without(c.chosen, "method").items() if not is_number(value)}
+    )
+    return c.settings["domain"], problem, place, c.method, c.variant != c.method, options, variant
 
 
 def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:

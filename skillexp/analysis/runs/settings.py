@@ -13,7 +13,7 @@ Frozen = frozenset[tuple[str, Any]]
 SCHEDULE_GROUPS = ("training", "evaluation")
 # Only runs that agree in these are compared. The storage `format` decides how regret is scored.
 PROBLEM_GROUPS = ("domain", "task", "change", "format", *SCHEDULE_GROUPS)
-_TEXT_KEYS = re.compile(r"domain|method|agent|domain\.(start|goal)|.*\.(path|sha256)")
+_TEXT_KEYS = re.compile(r"domain|method|agent|domain\.(start|goal)|.*\.(path|sha256|checksum)")
 _WORDS = {"true": True, "false": False, "None": None, "null": None}
 _ABSENT = object()
 
@@ -36,7 +36,7 @@ def spell(key: str, value: object) -> str:
     """A setting as it is typed on the command line."""
     if value is None or isinstance(value, bool):
         value = "null" if value is None else str(value).lower()
-    return f"{key}={str(value)[:8] if key.endswith('.sha256') else value}"
+    return f"{key}={str(value)[:8] if key.endswith(('.sha256', '.checksum')) else value}"
 
 
 def group_of(key: str) -> str:
