@@ -16,6 +16,7 @@ _HOMES = {
     "skillexp.experiment.policy": ["play"],
     "skillexp.settings": [
         *("Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"),
+        *("DynaQ", "PrioritizedSweeping", "RMax"),
         *("KnownModel", "LearnedModel", "NoChange", "GoalChange", "DoorChange", "Phases"),
     ],
 }

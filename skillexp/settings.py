@@ -169,6 +169,41 @@ class Agent(Section):
 
 
 @dataclass(frozen=True)
+class DynaQ(Agent):
+    """option_q, and after each step more updates on outcomes drawn from its own counts (Sutton 1990)."""
+
+    planning_steps: int = setting(10, whole(0, 10**9), "backups after each step")
+
+
+@dataclass(frozen=True)
+class PrioritizedSweeping(DynaQ):
+    """option_q, with backups where values have changed most (Moore and Atkeson 1993)."""
+
+    threshold: float = setting(1e-6, POSITIVE, "smaller changes of a value are not passed on")
+
+
+@dataclass(frozen=True)
+class RMax(Section):
+    """Plans in full, and expects the best of what it has not tried (Brafman and Tennenholtz 2002)."""
+
+    prefix = "agent."
+    gamma: float | None = setting(None, FRACTION.or_none(), "discount (default: by domain)")
+    initial_value: float | None = setting(
+        None,
+        FINITE.or_none(),
+        "the value of the unknown (default: the highest return that the rewards allow)",
+    )
+    known_after: int | None = setting(
+        None, whole(1, 10**6).or_none(), "tries before a choice is known (default: 1, or 10 under chance)"
+    )
+    n_step: bool = setting(False, FLAG, "a skill counts as tried in every state that it passed through")
+    planning_steps: int = setting(100_000, whole(1, 10**9), "the most backups after one step; the rest wait")
+    threshold: float = setting(
+        PrioritizedSweeping.threshold, POSITIVE, "smaller changes of a value are not passed on"
+    )
+
+
+@dataclass(frozen=True)
 class KnownModel(Section):
     """Skills are built once, from the true dynamics."""
 
@@ -280,7 +315,7 @@ class Trials(Section):
 
 # The built-in options of each config group whose options are sections. The first is the default.
 OPTIONS: dict[str, dict[str, type[Section]]] = {
-    "agent": {"option_q": Agent},
+    "agent": {"option_q": Agent, "dyna_q": DynaQ, "prioritized_sweeping": PrioritizedSweeping, "r_max": RMax},
     "model": {"known": KnownModel, "learned": LearnedModel},
     "change": {"none": NoChange, "goal": GoalChange, "doors": DoorChange, "phases": Phases},
 }

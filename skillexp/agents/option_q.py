@@ -1,9 +1,14 @@
-"""Q-learning over actions and skills: ε-greedy at the top, and call and return below it."""
+"""Q-learning over actions and skills: ε-greedy at the top, and call and return below it.
+
+With a planner, the same agent is Dyna-Q, prioritized sweeping or R-max.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from skillexp.agents.curiosity import NO_CURIOSITY, Curiosity, curious_choice
+from skillexp.agents.planning import R_MAX, Plan, Planner, learn_model, new_planner, plan_ahead
 from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table, rank
 from skillexp.agents.updates import Jump, Rates, update
 from skillexp.compiled import hot, index, record
@@ -25,9 +30,11 @@ class OptionQ(NamedTuple):
     stack: CallStack
     q: QTable
     rates: Rates
+    curiosity: Curiosity
     status: np.ndarray  # _STATUS [1]
     # _TRAIL_STEP, or None without n-step updates. The compiler then leaves them out, which saves a tenth.
     trail: np.ndarray | None
+    planner: Planner | None  # likewise left out where there is none
     choices: np.ndarray  # float32 [states]: top-level choices made in each; empty unless ε decays
     uses: np.ndarray  # int64 [levels + 1]
     stream: np.ndarray
@@ -40,7 +47,12 @@ class OptionQ(NamedTuple):
             if len(self.choices):
                 epsilon /= max(1.0, self.rates.epsilon_decay * self.choices[state])
                 self.choices[state] += 1
-            entry = status.chosen = epsilon_greedy(table, self.q, state, epsilon, self.stream)
+            entry = -1
+            if len(self.curiosity.tried):
+                entry = curious_choice(table, self.curiosity, state, epsilon, self.stream)
+            if entry < 0:
+                entry = epsilon_greedy(table, self.q, state, epsilon, self.stream)
+            status.chosen = entry = index(entry)
             self.uses[index(table.level[index(table.skill[entry])])] += 1
         else:
             entry = called_entry(table, self.stack, status.depth)
@@ -61,7 +73,7 @@ class OptionQ(NamedTuple):
         while True:
             caller = table.skill[index(self.stack.frames[index(depth - 1)].now)] if depth else -1
             jump = Jump(index(state), index(entry), reward, discount, step.next_state, step.terminated)
-            update(table, self.stack, self.q, jump, caller, rates)
+            _learn(self.planner, self, jump, caller)
             _update_along_trail(self.trail, self, jump, caller, began, time)
             if depth == 0:
                 time = 0
@@ -75,6 +87,7 @@ class OptionQ(NamedTuple):
             state, entry, began, depth = frame.state, frame.entry, frame.began, depth - 1
             reward, discount = frame.reward, frame.discount
         status.depth, status.time = depth, time
+        _plan(self.planner, self)
 
     @hot
     def choose_greedily(self, state: int, rollouts: Rollouts, steps_left: int, stream: np.ndarray) -> int:
@@ -82,7 +95,7 @@ class OptionQ(NamedTuple):
 
     @hot
     def is_full(self) -> bool:
-        return _trail_is_full(self.trail, self.status[0].time)
+        return _trail_is_full(self.trail, self.status[0].time) or _planner_is_full(self.planner, self)
 
     @hot
     def add_state(self, state: int, actions: np.ndarray) -> None:
@@ -96,36 +109,85 @@ class OptionQ(NamedTuple):
     def with_table(self, handover: Handover) -> "OptionQ":
         table, q, start = handover.table, self.q, self.rates.initial_value
         values = handover.carried(np.where(q.values > -np.inf, q.values, start), start)
-        if handover.revalue:
+        # R-max must stay optimistic about what it has not tried.
+        if handover.revalue and not (self.planner and self.planner.plan.kind == R_MAX):
             handover.revalue(np.where(q.top["ties"] > 0, q.top["best"], 0), self.rates.gamma, values)
         states, stack = len(table.first_entry) - 1, new_stack(table)
         updates = handover.carried(q.updates, 0) if self.rates.alpha_decay else q.updates
+        new_q, curiosity = new_q_table(table, values)._replace(updates=updates), self.curiosity
+        if handover.frontier_stop is not None or len(curiosity.tried):
+            tried = handover.carried(lengthened(curiosity.tried, len(q.values)), False)
+            curiosity = Curiosity(tried, handover.frontier_stop or curiosity.frontier_stop)
         return self._replace(
+            curiosity=curiosity,
             table=table,
             stack=stack,
-            q=new_q_table(table, values)._replace(updates=updates),
+            q=new_q,
+            planner=self.planner and self.planner.with_table(handover, new_q, start),
             choices=lengthened(self.choices, states * (self.rates.epsilon_decay > 0)),
             uses=lengthened(self.uses, len(stack.frames)),
         )
 
     def grown(self) -> "OptionQ":
-        return (
-            self._replace(trail=np.tile(self.trail, 2))
-            if self.trail is not None and self.status["time"][0] == len(self.trail)
-            else self
-        )
+        trail = self.trail if self.trail is None else lengthened(self.trail, 2 * int(self.status["time"][0]))
+        return self._replace(trail=trail, planner=self.planner and self.planner.with_room(_most_jumps(self)))
+
+    @property
+    def backups(self) -> int:
+        return int(self.planner.account["backups"][0]) if self.planner else 0
 
     def final_values(self, states: int) -> np.ndarray:
         return self.q.values
 
 
-def new_option_q(table: SkillTable, rates: Rates, n_step: bool, stream: np.ndarray) -> OptionQ:
+def new_option_q(
+    table: SkillTable, rates: Rates, n_step: bool, plan: Plan | None, stream: np.ndarray
+) -> OptionQ:
     stack, q = new_stack(table), new_q_table(table, rates.initial_value, rates.alpha_decay > 0)
     status, trail = np.zeros(1, _STATUS), np.zeros(256, _TRAIL_STEP) if n_step else None
     choices = np.zeros(len(q.top) * (rates.epsilon_decay > 0), np.float32)
     return OptionQ(
-        table, stack, q, rates, status, trail, choices, np.zeros(len(stack.frames), np.int64), stream
+        table,
+        stack,
+        q,
+        rates,
+        NO_CURIOSITY,
+        status,
+        trail,
+        plan and new_planner(plan, q, rates.initial_value),
+        choices,
+        np.zeros(len(stack.frames), np.int64),
+        stream,
     )
+
+
+@hot
+def _learn(planner: Planner | None, agent: OptionQ, jump: Jump, caller: int) -> None:
+    if planner is None:
+        update(agent.table, agent.stack, agent.q, jump, caller, agent.rates)
+    elif agent.q.values[jump.entry] > -np.inf:
+        if planner.plan.kind != R_MAX:
+            update(agent.table, agent.stack, agent.q, jump, caller, agent.rates)
+        learn_model(planner, agent.table, agent.q, jump, agent.rates)
+
+
+@hot
+def _plan(planner: Planner | None, agent: OptionQ) -> None:
+    if planner is not None:
+        plan_ahead(planner, agent.table, agent.q, agent.rates, agent.stream)
+
+
+@hot
+def _planner_is_full(planner: Planner | None, agent: OptionQ) -> bool:
+    if planner is None:
+        return False
+    return planner.tally.size[0] + _most_jumps(agent) > len(planner.tally.outcomes)
+
+
+@hot
+def _most_jumps(agent: OptionQ) -> int:
+    """How many jumps the next step can end: at each level, one from each state on the way."""
+    return len(agent.stack.frames) * (agent.status[0].time + 1)
 
 
 @hot
@@ -159,4 +221,4 @@ def _update_along_trail(
         if entry >= 0:
             discount = 1.0 if gamma == 1 else gamma ** float(stop - step)
             rest = Jump(state, entry, trail[step].to_come, discount, whole.next_state, whole.terminated)
-            update(table, agent.stack, agent.q, rest, caller, agent.rates)
+            _learn(agent.planner, agent, rest, caller)

@@ -33,8 +33,8 @@ class Jump(NamedTuple):
 
 
 @hot
-def _move_toward(q: QTable, state: int, entry: int, target: float, rates: Rates) -> bool:
-    """Return whether the state must now be ranked afresh."""
+def move_toward(q: QTable, state: int, entry: int, target: float, rates: Rates) -> bool:
+    """Move a Q-value one step toward `target`. Return whether the state must now be ranked afresh."""
     alpha, old = rates.alpha, q.values[entry]
     if len(q.updates):
         alpha /= max(1.0, rates.alpha_decay * q.updates[entry])
@@ -54,7 +54,7 @@ def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: i
     if q.values[entry] == -np.inf:
         return
     later = 0.0 if terminated else q.top[next_state].best
-    stale = _move_toward(q, state, entry, reward + discount * later, rates)
+    stale = move_toward(q, state, entry, reward + discount * later, rates)
     other, distance = entry, index(table.first_caller[entry])
     while distance:
         other = index(other + distance)
@@ -64,7 +64,7 @@ def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: i
             following = q.values[index(onward)] if onward >= 0 else later
             # A skill has no value in a state that it only passes through, so there is nothing to move toward.
             if following > -np.inf:
-                stale |= _move_toward(q, state, other, reward + discount * following, rates)
+                stale |= move_toward(q, state, other, reward + discount * following, rates)
         distance = index(table.next_caller[other])
     if stale:
         rank(table, q, state)

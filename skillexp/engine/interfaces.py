@@ -42,8 +42,10 @@ class Handover(NamedTuple):
     old_entry: np.ndarray  # int32 [entries]: the entry whose values each takes over, or −1
     # For each skill, a number that stays with it across rebuilds. None if the skills are the same as before.
     keys: np.ndarray | None = None
-    # If given, `revalue(state_values, gamma, values)` sets the skills' Q-values by the learned model.
+    # If given, `revalue(state_values, gamma, values)` sets Q-values by the learned model.
     revalue: Callable[[np.ndarray, float, np.ndarray], None] | None = None
+    # If there are frontier skills: they come right after the actions, and before this skill.
+    frontier_stop: int | None = None
 
     def carried(self, old: np.ndarray, fill: float) -> np.ndarray:
         """An array over the new entries, from one over the old."""

@@ -15,6 +15,7 @@ from skillexp.settings import (
     GoalChange,
     NoChange,
     Phases,
+    RMax,
     Section,
     Skills,
     Training,
@@ -76,7 +77,12 @@ def resolve(
     if isinstance(agent, Section):
         # In a world that changes, values must not settle.
         plastic = {} if isinstance(change, NoChange) else {"alpha_decay": 0.0}
-        agent = _filled(agent, **_agent_defaults(traits, horizon) | plastic)
+        defaults = _agent_defaults(traits, horizon) | plastic
+        if isinstance(agent, RMax):
+            defaults |= _r_max_defaults(
+                traits, defaults["gamma"] if agent.gamma is None else agent.gamma, horizon
+            )
+        agent = _filled(agent, **defaults)
     return Resolved(agent, model, change, training, evaluation)
 
 
@@ -89,6 +95,11 @@ def _checked_phases(domain: Domain, change: Phases, task: str) -> tuple[Phases, 
     if task != "default":
         raise InputError(f"Each of change.paths has its own task, so task={task} cannot apply. Remove it.")
     later = read_phases(domain, change.paths)
+    if not all(set(each.state_names) & set(domain.state_names) for each in later):
+        raise InputError(
+            "A phase of change.paths shares no state with the domain. States are matched by name, such as "
+            f"{domain.state_names[0]}: use the same names, or maps with the same origin."
+        )
     contents = [(each.checksum, each.state_names, each.action_names) for each in (domain, *later)]
     checksum = hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
     if change.checksum not in (None, checksum):
@@ -113,6 +124,10 @@ def _check_change(domain: Domain, change: Any, task: str, evaluations: int) -> N
         )
     if not isinstance(change, Phases) and task == "default" and domain.task.reward is not None:
         raise InputError(f"{name} cannot redo a domain's own rewards. Add task=random, or use change=phases.")
+    if isinstance(change, DoorChange):
+        from skillexp.worlds.doors import check_doors
+
+        check_doors(domain)
     if isinstance(change, GoalChange) and len(delivery_goals(domain)):
         raise InputError(f"In this domain the start decides the goal, so {name} cannot move it. Remove that.")
 
@@ -130,6 +145,13 @@ def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:
         # Elsewhere, step costs make what has been tried look worse than what has not. Here optimism must.
         defaults["initial_value"] = round(0.1 * max(traits.highest_reward, 0), 12)
     return defaults
+
+
+def _r_max_defaults(traits: Traits, gamma: float, horizon: int) -> dict[str, float]:
+    """If only endings pay, a return is at most one reward. Otherwise every step might bring it."""
+    steps = (1 / (1 - gamma) if gamma < 1 else horizon) if traits.has_paying_steps else 1
+    highest = round(max(traits.highest_reward, 0) * steps, 8)
+    return {"initial_value": highest, "known_after": 10 if traits.has_chance else 1}
 
 
 def _filled(section: S, **defaults: object) -> S:

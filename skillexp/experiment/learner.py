@@ -90,7 +90,7 @@ class Learner:
     def _make_room(self) -> None:
         self.agent = self.agent.grown()
         if isinstance(self.model, CountModel):
-            self.model = self.model._replace(tally=self.model.tally.grown())
+            self.model = self.model._replace(tally=self.model.tally.with_room(1))
             # Only meeting a state can use up the rest of the room, and no skill runs in a new state.
             if self.model.is_full():
                 table = self.agent.table

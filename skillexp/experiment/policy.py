@@ -6,12 +6,15 @@ from typing import Protocol
 import numpy as np
 
 from skillexp.agents.q_table import greedy, new_q_table
-from skillexp.compiled import new_stream
+from skillexp.compiled import draw_index, new_stream
 from skillexp.engine.call_stack import Follower
+from skillexp.mdp.domain import Domain
 from skillexp.skills.table import SkillTable, action_entries
 
 
 class Trained(Protocol):
+    @property
+    def domain(self) -> Domain: ...
     @property
     def skills(self) -> SkillTable: ...
     @property
@@ -29,14 +32,18 @@ def play(trial: Trained, first_state: int, step: Callable[[int], int | None], se
     """Act greedily for one episode in an outside environment, as evaluation does.
 
     `step(action)` returns the next state, or None once the episode is over or cut off. Both are indices
-    into the domain's names. `seed` breaks ties.
+    into the domain's names. `seed` breaks ties, and draws the action in a state that the agent never saw.
     """
     table, stream = trial.skills, new_stream(np.random.default_rng(seed))
     q, follower, state = new_q_table(table, trial.values), Follower(table), int(first_state)
-    while table.first_entry[state] < table.first_entry[state + 1]:
-        action = (
-            follower.go_on(state) if follower.running else follower.start(greedy(q, state, stream), state)
-        )
+    dynamics = trial.domain.dynamics
+    while len(allowed := dynamics.action[slice(*dynamics.first_move[state : state + 2])]):
+        if follower.running:
+            action = follower.go_on(state)
+        elif table.first_entry[state] < table.first_entry[state + 1]:
+            action = follower.start(greedy(q, state, stream), state)
+        else:
+            action = int(allowed[draw_index(stream, len(allowed))])
         if (reached := step(action)) is None:
             return
         state = int(reached)

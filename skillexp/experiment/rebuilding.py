@@ -12,12 +12,14 @@ from skillexp.discovery.calling import Method, discoverer
 from skillexp.discovery.kinds import Discovery, Hierarchy, Subgoals
 from skillexp.discovery.updating import updated_hierarchy
 from skillexp.engine.interfaces import Handover
+from skillexp.mdp.graph import StateGraph
 from skillexp.models.belief import Belief
 from skillexp.settings import LearnedModel, Skills
-from skillexp.skills.build import LevelFacts, frontier_layer, plan_skills
+from skillexp.skills.build import LevelFacts, plan_skills
+from skillexp.skills.frontier import frontier_layer
 from skillexp.skills.matching import identify, old_entries
 from skillexp.skills.table import SkillTable, assemble, embedded
-from skillexp.skills.valuing import value_skills
+from skillexp.skills.valuing import back_up_once
 
 
 class Rebuild(NamedTuple):
@@ -49,12 +51,14 @@ class Rebuilder:
         self._learned = model if isinstance(model, LearnedModel) else None
         self._identities = identify(table, _labels(found, len(table.first_entry) - 1))[0]
         self._methods_own = np.flatnonzero(table.level)
+        self._graph: tuple[StateGraph, np.ndarray, Discovery] | None = None  # the last one, and what it gave
 
     def rebuild(self, belief: Belief, old: SkillTable) -> Rebuilt:
         """Values are kept for the actions and for the skills that survive, unless `model.rebuild` differs."""
         way, states = self._learned and self._learned.rebuild, len(belief.menu.first_move) - 1
         with self._stage("hierarchy"):
             found = self._discover(belief, states)
+        self._graph = belief.graph, belief.agent_state, found
         with self._stage("skills"):
             layers, levels = plan_skills(belief, found, self._skills, self._rng, limited=True)
             actions = first_own = len(belief.action_names)
@@ -75,19 +79,34 @@ class Rebuilder:
             if way == "replace":
                 place[actions:] = -1
             elif way == "transfer" and belief.experience is not None:
-                revalue = partial(value_skills, table, layers, belief.experience, belief.agent_state)
-            handover = Handover(table, old_entries(table, old, place, states), self._identities.key, revalue)
+                revalue = partial(back_up_once, table, layers, belief.experience, belief.agent_state)
+            handover = Handover(
+                table,
+                old_entries(table, old, place, states),
+                self._identities.key,
+                revalue,
+                first_own if self._learned and self._learned.frontier else None,
+            )
             return Rebuilt(handover, self._found, levels, survival)
 
     def _discover(self, belief: Belief, states: int) -> Discovery:
         graph, before, learned = belief.graph, self._found, self._learned
         if graph.adjacency.nnz == 0:
             return None
+        if self._graph and _is_same_graph(*self._graph[:2], belief):
+            return self._graph[2]
         if learned and learned.rebuild == "update" and isinstance(before, Hierarchy) and len(before.labels):
             old = np.full((len(before.labels), states), -1)
             old[:, : before.labels.shape[1]] = before.labels
             return updated_hierarchy(graph, old[:, belief.agent_state], learned.resolution, self._rng)
         return discoverer(self._method, graph)(self._rng)
+
+
+def _is_same_graph(graph: StateGraph, agent_state: np.ndarray, belief: Belief) -> bool:
+    """Whether a method would be given nothing new, as far as it looked last time."""
+    old, new = graph.adjacency, belief.graph.adjacency
+    pairs = (agent_state, belief.agent_state), (old.indptr, new.indptr), (old.indices, new.indices)
+    return not graph.experience_was_used and all(np.array_equal(*pair) for pair in pairs)
 
 
 def renumbered_discovery(found: Discovery, number: np.ndarray, states: int) -> Discovery:

@@ -14,6 +14,7 @@ from skillexp.discovery.baselines.controls import primitive
 from skillexp.discovery.calling import Method
 from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.engine.driver import Curves, Protocol
+from skillexp.engine.interfaces import Handover
 from skillexp.experiment.changes import Phase, first_steps
 from skillexp.experiment.learner import Learner
 from skillexp.experiment.rebuilding import Rebuild, Rebuilder, renumbered_discovery
@@ -91,6 +92,8 @@ class TrialRunner:
         self._rebuilds: list[Rebuild] = []
         self._snapshots: list[Snapshot] = []
         if given is None and setup.has_skills:
+            if setup.model.frontier:
+                self._learner.hand_over(Handover(table, np.empty(0, np.int32), frontier_stop=actions))
             model.await_rebuild(FIRST_NEWS, 10 * FIRST_NEWS, FIRST_NEWS)
 
     @property

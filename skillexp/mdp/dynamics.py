@@ -59,7 +59,9 @@ def spans(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def lengthened(values: np.ndarray, length: int) -> np.ndarray:
     """`values`, with zeros added if it is shorter than `length`."""
     return (
-        values if len(values) >= length else np.append(values, np.zeros(length - len(values), values.dtype))
+        values
+        if len(values) >= length
+        else np.concatenate([values, np.zeros(length - len(values), values.dtype)], dtype=values.dtype)
     )
 
 

@@ -42,6 +42,7 @@ class StateGraph:
     dynamics: Dynamics
     names: Sequence[str]
     _experience: Experience | None = field(default=None, repr=False)
+    experience_was_used: bool = field(default=False, init=False, repr=False)
     _shared: Memo = field(default_factory=Memo, init=False, repr=False)
     _stages: Memo = field(default_factory=Memo, init=False, repr=False)
     _original: "StateGraph | None" = field(default=None, init=False, repr=False)
@@ -60,6 +61,7 @@ class StateGraph:
         """Visits, counts, rewards and trajectories, which only a learned model has."""
         if self._experience is None:
             raise InputError("This method uses graph.experience, which needs model=learned. Set that.")
+        vars(self._original or self)["experience_was_used"] = True
         return self._experience
 
     def to_networkx(self) -> "nx.Graph":

@@ -15,6 +15,7 @@ from skillexp.mdp.task import GOAL_REWARD, MDP, arrivals, make_mdp
 class Traits(NamedTuple):
     has_chance: bool  # some move has several outcomes
     has_free_steps: bool  # some step costs nothing, or pays, without ending the episode
+    has_paying_steps: bool
     has_cheap_failure: bool  # the episode can end short of the goal, at no more cost than a step
     has_trap: bool  # the episode can go on in a state from which the goal is out of reach
     highest_reward: float
@@ -37,6 +38,7 @@ def task_traits(domain: Domain, drawn: bool) -> Traits:
         known[drawn] = Traits(
             not dynamics.deterministic,
             bool(cheapest_step >= 0),
+            bool(cheapest_step > 0),
             bool((mdp.reward[mdp.ends & ~mdp.arrives] >= cheapest_step).any()),
             _has_trap(dynamics, mdp),
             GOAL_REWARD if drawn else float(mdp.reward.max()),

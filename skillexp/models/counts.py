@@ -6,6 +6,7 @@ import numpy as np
 
 from skillexp.compiled import hot, index, portable, record
 from skillexp.engine.interfaces import Agent, Step, World
+from skillexp.mdp.dynamics import lengthened
 from skillexp.models.tally import Tally, count_outcome, new_tally
 
 # A state that the agent has met: the world's number for it, its visits, and whether an episode began there.
@@ -99,8 +100,7 @@ class CountModel(NamedTuple):
         self.status["spare_entries"] = spare_entries
         if states == len(self.states):
             return self
-        more = np.zeros(states - len(self.states), _STATE)
-        return self._replace(states=np.concatenate([self.states, more]), tally=self.tally.with_states(states))
+        return self._replace(states=lengthened(self.states, states), tally=self.tally.with_states(states))
 
     def await_rebuild(self, news: int, step: int, earliest: int) -> None:
         """Make a rebuild due after so much news, or at `step`, or from `earliest` on after a surprise."""

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot, index, record
+from skillexp.mdp.dynamics import lengthened
 
-# An outcome is forgotten once its absence has become this unlikely, given how often it used to happen.
-UNLIKELY = 1e-3
-# Forgetting an outcome that happened at least this often contradicts the model. A rarer one was just luck.
+# An outcome that has happened n times is forgotten once its absence since has a chance below UNLIKELY / n².
+# However long a world stays the same, bad luck then seldom wipes out a true outcome.
+UNLIKELY = 1e-4
+# Forgetting the usual outcome of a choice contradicts the model, if it happened at least this often.
 ESTABLISHED = 3
 # An outcome's reward and discount are means over about so many of its latest occurrences.
 RECENT = 10
@@ -38,11 +40,25 @@ class Tally(NamedTuple):
         more = np.full(states - len(self.first), -1, np.int32)
         return self._replace(first=np.concatenate([self.first, more]))
 
-    def grown(self) -> "Tally":
-        """The same tally, with room for another outcome."""
-        if self.size[0] < len(self.outcomes):
+    def with_room(self, more: int) -> "Tally":
+        """The same tally, with room for so many more outcomes."""
+        if self.size[0] + more <= len(self.outcomes):
             return self
-        return self._replace(outcomes=np.concatenate([self.outcomes, np.zeros(len(self.outcomes), OUTCOME)]))
+        return self._replace(outcomes=lengthened(self.outcomes, max(self.size[0] + more, 2 * self.size[0])))
+
+
+def regrouped(tally: Tally, number: np.ndarray, states: int) -> Tally:
+    """The tally with state s as `number[s]`, of `states` in all, without those whose number is −1."""
+    old = tally.outcomes[: tally.size[0]]
+    kept = number[old["state"]] >= 0
+    # Lists never leave a state, so each is kept or dropped whole. The last place stands for −1.
+    place = np.append(np.cumsum(kept) - 1, -1)
+    new = new_tally(states).with_room(len(tally.outcomes))
+    own = new.outcomes[: np.count_nonzero(kept)]
+    own[:], new.size[0] = old[kept], len(own)
+    own["state"], own["next"] = number[own["state"]], place[own["next"]]
+    new.first[number[number >= 0]] = place[tally.first[number >= 0]]
+    return new
 
 
 def new_tally(states: int) -> Tally:
@@ -94,8 +110,9 @@ def _count_misses(tally: Tally, state: int, choice: int, happened: int, tries: i
             chance = outcome.count / (max(tries - outcome.misses, outcome.count) + 1)
             # The first test is a cheap bound on the second.
             overdue = outcome.misses * chance > (1 - chance) * -math.log(UNLIKELY)
-            if overdue and outcome.misses * math.log1p(-chance) < math.log(UNLIKELY):
-                forgotten, contradicted = forgotten + 1, contradicted or outcome.count >= ESTABLISHED
+            if overdue and (1 - chance) ** outcome.misses * float(outcome.count) ** 2 < UNLIKELY:
+                forgotten += 1
+                contradicted |= outcome.count >= ESTABLISHED and chance > 0.5
                 outcome.count = 0
         at = outcome.next
     return forgotten, contradicted

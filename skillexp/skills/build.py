@@ -67,34 +67,6 @@ def plan_skills(
     return builder.layers, builder.facts
 
 
-FRONTIER = [1, None]
-
-
-def frontier_layer(dynamics: Dynamics, untried: np.ndarray, rng: np.random.Generator) -> Layer:
-    """Skills that take the quickest way to a state in which some action has not been tried."""
-    gates = np.flatnonzero(untried).astype(np.int32)
-    groups = min(len(gates), FRONTIER[0])
-    group = np.arange(len(gates)) * groups // max(len(gates), 1)
-    cluster = np.full(dynamics.states, groups, np.int32)
-    cluster[gates] = group
-    nowhere, reach = (
-        np.full(groups, -1, np.int32),
-        np.full(groups, min(dynamics.states, FRONTIER[1] or 10**9), np.int32),
-    )
-    first_gate = offsets(np.bincount(group, minlength=groups))
-    targets = SkillTargets(
-        cluster,
-        np.zeros(groups + 1, np.bool_),
-        nowhere,
-        np.arange(groups, dtype=np.int32),
-        reach,
-        first_gate,
-        gates,
-    )
-    routes = shortest_routes(targets, moves_as_choices(dynamics), rng)
-    return Layer(1, nowhere, nowhere, np.ceil(routes.longest), routes.policies, True)
-
-
 def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
     """Levels count from 1. A trial whose hierarchy lacks `skills.level` uses its coarsest."""
     top = min(

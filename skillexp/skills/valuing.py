@@ -1,4 +1,4 @@
-"""What each skill is worth by the learned model, given what each state is worth."""
+"""What each choice is worth by the learned model, given what each state is worth."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,13 @@ import numpy as np
 from skillexp.compiled import hot
 from skillexp.mdp.experience import Experience
 from skillexp.skills.model import Links, Policies, link, moves_as_choices
-from skillexp.skills.table import Layer, SkillTable, find_entry
+from skillexp.skills.reshaping import menu_of
+from skillexp.skills.table import Layer, SkillTable, find_entry, find_moves
 
 SWEEPS = 8  # with chance; without, one is exact
 
 
-def value_skills(
+def back_up_once(
     table: SkillTable,
     layers: Sequence[Layer],
     experience: Experience,
@@ -21,7 +22,7 @@ def value_skills(
     gamma: float,
     values: np.ndarray,
 ) -> None:
-    """Set each skill's Q-values in `values` to R + γᵏ·V(s′), as expected if it runs to its end.
+    """Set the Q-value of each skill and tried action to R + γᵏ·V(s′), as expected if it runs to its end.
 
     `layers` are the table's skills on the states of `experience`, which `agent_state` maps to the table's.
     """
@@ -32,6 +33,9 @@ def value_skills(
         len(table.level) - sum(len(layer.target) for layer in layers),
         np.empty(0, np.int32),
     )
+    tried = find_moves(menu_of(table, len(table.first_entry) - 1), agent_state[moves.state], dynamics.action)
+    earned = dynamics.probability * (experience.rewards + gamma * later)
+    values[np.flatnonzero(table.call < 0)[tried]] = np.add.reduceat(earned, dynamics.first_outcome[:-1])
     for layer in layers:
         policies = layer.policies
         first_move = policies.choice if layer.on_actions else first_move[policies.choice]

@@ -13,6 +13,15 @@ from skillexp.mdp.domain import Domain, Layout
 from skillexp.mdp.dynamics import owners
 
 
+def check_doors(domain: Domain) -> None:
+    """Refuse a map on which no door could ever change."""
+    if not all(map(len, _candidates(domain))):
+        raise InputError(
+            "change=doors finds no passage to close, or no wall one cell thick to open. "
+            "Use a map of rooms or a maze, or try change=phases."
+        )
+
+
 def with_other_door(domain: Domain, most_steps: int, rng: np.random.Generator) -> Domain:
     """The domain with a passage on a shortest route to the goal walled up, and a wall opened elsewhere.
 
@@ -20,16 +29,7 @@ def with_other_door(domain: Domain, most_steps: int, rng: np.random.Generator) -
     then is one. The new door lies on the new shortest route if any can. No state is cut off, and the goal
     stays within `most_steps`. If the shortest routes have no passage that allows this, another one closes.
     """
-    task, cells = domain.task, _cells(domain)
-    state_at = np.full(cells.max(axis=0) + 2, -1)
-    state_at[tuple(cells.T)] = np.arange(domain.states)
-    acting = np.append(np.diff(domain.dynamics.first_move) > 0, False)  # The last stands for walls.
-    gaps, sides = _gaps(state_at, acting)
-    here = state_at[tuple(gaps.T)]
-    has_lift = np.bincount(domain.dynamics.move_state(), minlength=domain.states + 1) > len(DIRECTIONS)
-    closable = here[acting[here] & ~has_lift[here] & ~np.isin(here, [*task.starts, *task.goals])]
-    walls, sides = gaps[here < 0], sides[here < 0]
-
+    task, (closable, walls, sides) = domain.task, _candidates(domain)
     from_start, to_goal = _distances(domain)
     on_route = (from_start + to_goal)[closable] == from_start[task.goals].min()
     for closed in [*rng.permutation(closable[on_route]), *rng.permutation(closable[~on_route])]:
@@ -48,6 +48,19 @@ def with_other_door(domain: Domain, most_steps: int, rng: np.random.Generator) -
         "change=doors finds no passage to close and wall to open that keep the goal within "
         f"evaluation.steps={most_steps}. Raise that, use a map with thin walls, or try change=phases."
     )
+
+
+def _candidates(domain: Domain) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The states that could close; the cells that could open, and the two states that each would join."""
+    task, cells = domain.task, _cells(domain)
+    state_at = np.full(cells.max(axis=0) + 2, -1)
+    state_at[tuple(cells.T)] = np.arange(domain.states)
+    acting = np.append(np.diff(domain.dynamics.first_move) > 0, False)  # The last stands for walls.
+    gaps, sides = _gaps(state_at, acting)
+    here = state_at[tuple(gaps.T)]
+    has_lift = np.bincount(domain.dynamics.move_state(), minlength=domain.states + 1) > len(DIRECTIONS)
+    closable = here[acting[here] & ~has_lift[here] & ~np.isin(here, [*task.starts, *task.goals])]
+    return closable, gaps[here < 0], sides[here < 0]
 
 
 def _cells(domain: Domain) -> np.ndarray:

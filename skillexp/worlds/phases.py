@@ -10,7 +10,6 @@ import numpy as np
 from skillexp.catalog import PATH
 from skillexp.domains.grid import Cell, grid, read_map
 from skillexp.domains.table import table
-from skillexp.errors import InputError
 from skillexp.mdp.build import Outcomes, check_size, dynamics_of
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.mdp.dynamics import owners
@@ -52,11 +51,6 @@ def on_common_states(domains: Sequence[Domain]) -> list[Domain]:
     }
     check_size(len(states), "Use fewer or smaller phases.")
     numbers = [np.array([states[name] for name in domain.state_names], np.int32) for domain in domains]
-    if not all((number < domains[0].states).any() for number in numbers):
-        raise InputError(
-            "A phase of change.paths shares no state with the domain. States are matched by name, such as "
-            f"{domains[0].state_names[0]}: use the same names, or maps with the same origin."
-        )
     state_names, action_names, layout = tuple(states), tuple(actions), _common_layout(domains, numbers)
     common = []
     for domain, number in zip(domains, numbers, strict=True):

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot
-from skillexp.discovery.graphwave.heap import (
+from skillexp.discovery.graphwave.members import Members, absorb, distance, mean_distance, new_members
+from skillexp.discovery.graphwave.patches import Patches
+from skillexp.heap import (
     Heap,
     is_removed,
     new_heap,
@@ -19,8 +21,6 @@ from skillexp.discovery.graphwave.heap import (
     second_place,
     set_key,
 )
-from skillexp.discovery.graphwave.members import Members, absorb, distance, mean_distance, new_members
-from skillexp.discovery.graphwave.patches import Patches
 
 AVERAGE, WARD, EDGE_AVERAGE = range(3)
 LINKAGES = {"average": AVERAGE, "ward": WARD, "edge_average": EDGE_AVERAGE}
