@@ -116,7 +116,7 @@ class OptionQ(NamedTuple):
         updates = handover.carried(q.updates, 0) if self.rates.alpha_decay else q.updates
         new_q, curiosity = new_q_table(table, values)._replace(updates=updates), self.curiosity
         if handover.frontier_stop is not None or len(curiosity.tried):
-            tried = handover.carried(lengthened(curiosity.tried, len(q.values)), False)
+            tried = handover.carried(lengthened(curiosity.tried, len(q.values)), False) & (not handover.doubt)
             curiosity = Curiosity(tried, handover.frontier_stop or curiosity.frontier_stop)
         return self._replace(
             curiosity=curiosity,

@@ -46,6 +46,7 @@ class Handover(NamedTuple):
     revalue: Callable[[np.ndarray, float, np.ndarray], None] | None = None
     # If there are frontier skills: they come right after the actions, and before this skill.
     frontier_stop: int | None = None
+    doubt: bool = False  # the world seems to have changed, so every action is worth trying again
 
     def carried(self, old: np.ndarray, fill: float) -> np.ndarray:
         """An array over the new entries, from one over the old."""

@@ -62,8 +62,8 @@ class Rebuilder:
         with self._stage("skills"):
             layers, levels = plan_skills(belief, found, self._skills, self._rng, limited=True)
             actions = first_own = len(belief.action_names)
-            if self._learned and self._learned.frontier:
-                layers.insert(0, frontier_layer(belief.dynamics, belief.untried(), self._rng))
+            if self._learned and self._learned.frontier and belief.untried is not None:
+                layers.insert(0, frontier_layer(belief.dynamics, belief.untried, self._rng))
                 first_own += len(layers[0].target)
             table = assemble(
                 belief.menu, actions, embedded(layers, belief.dynamics, belief.agent_state, belief.menu)

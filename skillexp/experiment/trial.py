@@ -32,7 +32,6 @@ from skillexp.skills.reshaping import menu_of, renumbered, resized
 from skillexp.skills.table import Menu, assemble
 
 STEPS_AT_A_TIME = 2**18
-FIRST_NEWS = 40  # outcomes that are met before the first skills are built
 MOST_SNAPSHOTS = 64
 
 
@@ -94,7 +93,7 @@ class TrialRunner:
         if given is None and setup.has_skills:
             if setup.model.frontier:
                 self._learner.hand_over(Handover(table, np.empty(0, np.int32), frontier_stop=actions))
-            model.await_rebuild(FIRST_NEWS, 10 * FIRST_NEWS, FIRST_NEWS)
+            model.await_rebuild(setup.model.growth)
 
     @property
     def _domain(self) -> Domain:
@@ -177,6 +176,7 @@ class TrialRunner:
     def _rebuild(self, menu: Menu | None = None) -> None:
         learner, model = self._learner, self._learner.model
         with self._setup.stage("skills"):
+            doubt = isinstance(model, CountModel) and model.doubt_if_contradicted()
             if isinstance(model, CountModel):
                 belief = learned_belief(
                     model, menu or menu_of(learner.agent.table, learner.states), self._domain
@@ -185,17 +185,13 @@ class TrialRunner:
                 belief = true_belief(self._domain)
         rebuilt = self._rebuilder.rebuild(belief, learner.agent.table)
         with self._setup.stage("skills"):
-            learner.hand_over(rebuilt.handover)
+            learner.hand_over(rebuilt.handover._replace(doubt=doubt))
         self._found, self._levels = rebuilt.found, rebuilt.levels
         self._all_levels += self._levels
         self._rebuilds.append(Rebuild(learner.steps, belief.states, rebuilt.survival))
         self._take_snapshot()
         if isinstance(model := learner.model, CountModel) and self._setup.has_skills:
-            growth, outcomes = self._setup.model.growth, len(belief.dynamics.next_state)
-            step = learner.steps
-            model.await_rebuild(
-                max(1, round(growth * outcomes)), round(step * (1 + 2 * growth)) + 1, step + belief.states
-            )
+            model.await_rebuild(self._setup.model.growth)
 
     def _observations(self) -> np.ndarray | None:
         """The world's number for each of the agent's states, or None if they are the same."""

@@ -26,6 +26,7 @@ class Belief:
     agent_state: np.ndarray  # [states]: the agent's own number for each, rising
     menu: Menu  # all actions that are allowed in the agent's states, tried or not
     experience: Experience | None = None  # None if the agent was told the dynamics
+    untried: np.ndarray | None = None  # bool [states]: some action there has no confirmed outcome
 
     @property
     def states(self) -> int:
@@ -34,13 +35,6 @@ class Belief:
     @cached_property
     def graph(self) -> StateGraph:
         return state_graph(self.dynamics, self.state_names, self.experience)
-
-    def untried(self) -> np.ndarray:
-        """Whether each state has an action that was never tried, and the agent has been able to act there."""
-        dynamics = self.dynamics
-        going_on = np.bincount(dynamics.next_state[~dynamics.ends], minlength=self.states) > 0
-        tried = np.diff(dynamics.first_move)
-        return (tried < np.diff(self.menu.first_move)[self.agent_state]) & (going_on | (tried > 0))
 
 
 def true_belief(domain: Domain) -> Belief:
@@ -70,7 +64,7 @@ def learned_belief(model: CountModel, menu: Menu, domain: Domain) -> Belief:
     kept = np.isfinite(
         dijkstra(steps, indices=np.flatnonzero(met["is_start"]), unweighted=True, min_only=True)
     )
-    order = order[kept[state]]
+    order, can_act = order[kept[state]], kept.copy()
     seen, move = seen[order], move[order]
     kept[seen["next_state"]] = True
 
@@ -90,7 +84,9 @@ def learned_belief(model: CountModel, menu: Menu, domain: Domain) -> Belief:
     visits.flags.writeable = counts.flags.writeable = rewards.flags.writeable = False
     experience = Experience(dynamics, visits, counts, rewards, episodes)
     names = tuple(domain.state_names[observation] for observation in met["observation"][states].tolist())
-    return Belief(dynamics, names, domain.action_names, states, menu, experience)
+    tried = np.bincount(dynamics.move_state(), np.logical_or.reduceat(seen["confirmed"], first), len(states))
+    untried = (tried < np.diff(menu.first_move)[states]) & can_act[states]
+    return Belief(dynamics, names, domain.action_names, states, menu, experience, untried)
 
 
 def _trajectories(ring: np.ndarray, steps: int, number: np.ndarray) -> list[Trajectory]:

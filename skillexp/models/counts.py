@@ -20,12 +20,15 @@ _STATUS = record(
     steps="i8",
     mid_episode="?",
     best_reward="f8",
-    news="i8",  # outcomes that were met or forgotten since the last rebuild
+    contradicted="?",  # since the last rebuild
+    doubted_at="i8",  # the step of the last doubt
+    news="i8",  # outcomes that were confirmed or forgotten since the last rebuild
     news_due="i8",  # a rebuild is due at so many, or
     step_due="i8",  # at this step, which a surprise brings forward to
     earliest="i8",  # this one
 )
 NEVER = 2**62
+FIRST_NEWS = 80  # half of this is met before the first skills are built
 
 
 class CountModel(NamedTuple):
@@ -74,7 +77,7 @@ class CountModel(NamedTuple):
         news, contradicted = count_outcome(
             self.tally, step.state, step.action, step.next_state, step.terminated, step.reward, 1.0
         )
-        status.news += news
+        status.news, status.contradicted = status.news + news, status.contradicted or contradicted
         if contradicted or step.reward > status.best_reward:
             status.step_due = min(status.step_due, status.earliest)
             status.best_reward = max(status.best_reward, step.reward)
@@ -102,16 +105,36 @@ class CountModel(NamedTuple):
             return self
         return self._replace(states=lengthened(self.states, states), tally=self.tally.with_states(states))
 
-    def await_rebuild(self, news: int, step: int, earliest: int) -> None:
-        """Make a rebuild due after so much news, or at `step`, or from `earliest` on after a surprise."""
+    def doubt_if_contradicted(self) -> bool:
+        """If one thing has changed, others may have. Then every action counts as untried again."""
         status = self.status[0]
-        status["news"], status["news_due"], status["step_due"], status["earliest"] = 0, news, step, earliest
+        if contradicted := bool(status["contradicted"]):
+            self.tally.outcomes["confirmed"] = False
+            status["contradicted"], status["doubted_at"], status["best_reward"] = (
+                False,
+                status["steps"],
+                -np.inf,
+            )
+        return contradicted
+
+    def await_rebuild(self, growth: float) -> None:
+        """Make the next rebuild due once the news amounts to the share `growth` of the confirmed outcomes.
+
+        Values and trajectories change without any news, so it is also due once the steps have grown by twice
+        that share. A surprise, which is a contradiction or a record reward, makes it due much sooner.
+        """
+        status, confirmed = self.status[0], np.count_nonzero(self.tally.outcomes["confirmed"])
+        steps, states = int(status["steps"]), int(status["states"])
+        # However little is confirmed after a doubt, a rebuild costs as much as the whole graph.
+        least = max(FIRST_NEWS, states)
+        status["news"], status["news_due"] = 0, max(round(growth * confirmed), least // 2)
+        status["step_due"] = steps + max(round(2 * growth * (steps - status["doubted_at"])), 4 * least)
+        status["earliest"] = steps + least
 
 
 def new_count_model(observations: int, actions: int, memory: int) -> CountModel:
     status = np.zeros(1, _STATUS)
     status["best_reward"] = -np.inf
+    status["news_due"] = status["step_due"] = status["earliest"] = NEVER
     arrays = np.zeros(memory, RECENT_STEP), status, np.empty(actions, np.int32)
-    model = CountModel(np.zeros(observations, np.int32), np.zeros(0, _STATE), new_tally(0), *arrays)
-    model.await_rebuild(NEVER, NEVER, NEVER)
-    return model
+    return CountModel(np.zeros(observations, np.int32), np.zeros(0, _STATE), new_tally(0), *arrays)

@@ -17,7 +17,7 @@ ESTABLISHED = 3
 RECENT = 10
 
 # `count` is 0 once it is forgotten, `misses` counts the tries of its choice since it last happened, and
-# `next` is the same state's next outcome, or −1.
+# `next` is the same state's next outcome, or −1. `confirmed` says that it has happened since the last doubt.
 OUTCOME = record(
     state="i4",
     choice="i4",
@@ -26,6 +26,7 @@ OUTCOME = record(
     count="i8",
     misses="i4",
     ends="?",
+    confirmed="?",
     reward="f8",
     discount="f8",
 )
@@ -71,7 +72,7 @@ def count_outcome(
 ) -> tuple[int, bool]:
     """Count one try of a choice.
 
-    Return how many outcomes this brought into the tally or out of it, and whether an established one went.
+    Return how many outcomes this confirmed or made it forget, and whether it contradicted the model.
     """
     found, tries, rivals = -1, 0, 0
     at = np.int64(tally.first[state])
@@ -90,11 +91,12 @@ def count_outcome(
         new.state, new.choice, new.next_state, new.ends = state, choice, next_state, ends
         new.next, tally.first[state] = tally.first[state], found
     seen = tally.outcomes[index(found)]
-    seen.count, seen.misses = seen.count + 1, 0
+    is_news = not seen.confirmed
+    seen.count, seen.misses, seen.confirmed = seen.count + 1, 0, True
     seen.reward += (reward - seen.reward) / min(seen.count, RECENT)
     seen.discount += (discount - seen.discount) / min(seen.count, RECENT)
     forgotten, contradicted = _count_misses(tally, state, choice, found, tries + 1) if rivals else (0, False)
-    return forgotten + (seen.count == 1), contradicted
+    return forgotten + is_news, contradicted
 
 
 @hot
@@ -113,6 +115,6 @@ def _count_misses(tally: Tally, state: int, choice: int, happened: int, tries: i
             if overdue and (1 - chance) ** outcome.misses * float(outcome.count) ** 2 < UNLIKELY:
                 forgotten += 1
                 contradicted |= outcome.count >= ESTABLISHED and chance > 0.5
-                outcome.count = 0
+                outcome.count, outcome.confirmed = 0, False
         at = outcome.next
     return forgotten, contradicted

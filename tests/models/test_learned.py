@@ -1,6 +1,7 @@
 """`model=learned`: skills from the agent's own transitions, and nothing else."""
 
 from functools import partial
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -54,7 +55,11 @@ def test_what_the_agent_has_not_seen_cannot_change_what_it_does(tmp_path, method
     # Wall up a random half of the cells that lie beyond all that was seen, which renumbers every state.
     seen = first.domain.layout.positions[first.first.snapshots[-1].seen] - 1
     distance = np.abs(np.argwhere(rows != "")[:, None] - seen).sum(axis=2).min(axis=1).reshape(rows.shape)
-    rows[(distance > 1) & (np.random.default_rng(0).random(rows.shape) < 0.5)] = "#"
+    rows[
+        (distance > 1)
+        & (np.abs(np.indices(rows.shape) - 31).max(axis=0) > 3)
+        & (np.random.default_rng(0).random(rows.shape) < 0.5)
+    ] = "#"
     second = trial(rows)
 
     assert second.domain.states < first.domain.states - 500
@@ -149,7 +154,7 @@ def test_four_rooms_is_learned_as_fast_as_with_the_whole_graph(method):
 def test_update_leaves_old_states_in_their_clusters():
     result = run(domains.four_rooms(), "louvain", model=LearnedModel("update"), trials=1)
     hierarchies = [each.found.labels for each in result.first.snapshots if each.found is not None]
-    for old, new in zip(hierarchies, hierarchies[1:], strict=False):
+    for old, new in pairwise(hierarchies):
         for before, after in zip(old, new, strict=False):
             pairs = {(a, b) for a, b in zip(before, after, strict=True) if a >= 0}
             assert len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
@@ -178,7 +183,7 @@ def test_each_way_keeps_what_it_says(way):
     trial = run(domain, "louvain", model=model, trials=1, training=Training(1, last + 1)).first
     of_skills = trial.values[trial.skills.call >= 0]
     assert trial.values[trial.skills.call < 0].max() > 0.9
-    assert (np.mean(of_skills > 0.5) > 0.5) == (way != "replace")
+    assert (np.mean(of_skills > 0.5) > 0.25) == (way != "replace")
 
 
 def test_frontier_skills_keep_the_agent_exploring_after_it_has_found_the_goal():

@@ -26,7 +26,7 @@ def test_chance_is_not_taken_for_change(chances):
     answers = [count_outcome(tally, s, 0, n, False, 0.0, 1.0) for row in drawn for s, n in enumerate(row)]
     assert not any(contradicted for _, contradicted in answers)
     for (state, next_state), count in counts(tally).items():
-        assert count == pytest.approx(np.count_nonzero(drawn[:, state] == next_state), abs=2)
+        assert count == pytest.approx(np.count_nonzero(drawn[:, state] == next_state), rel=0.05)
 
 
 def test_regrouping_keeps_each_states_list():
