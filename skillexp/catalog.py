@@ -4,11 +4,11 @@ Only the standard library is imported, so that a command can check and describe 
 The function of the method `name` is `skillexp.discovery.<name>`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skillexp.settings import FLAG, Rule, Section, number, setting, whole
+from skillexp.settings import FLAG, LearnedModel, Rule, Section, number, setting, whole
 
 DISCOUNT = number("a number from 0 to 0.999", lambda v: 0 <= v <= 0.999)
 PATH = Rule("the path of a file", lambda value: isinstance(value, str | Path))
@@ -62,9 +62,10 @@ class MethodFacts(NamedTuple):
 
 # Only a hierarchy of clusters has levels to keep, drop or flatten.
 _LEVELS = ("skills.structure", "skills.level", "skills.depth")
+_REBUILDS = tuple(LearnedModel.prefix + item.name for item in fields(LearnedModel))
 
 METHODS: dict[str, MethodFacts] = {
-    "primitive": MethodFacts(ignores=("skills.", "agent.n_step")),
+    "primitive": MethodFacts(ignores=("skills.", "agent.n_step", *_REBUILDS)),
     "graphwave": MethodFacts(sections=("wavelet", "clustering", "louvain")),
     "louvain": MethodFacts(sections=("louvain",)),
     "auto": MethodFacts(Auto, ignores=_LEVELS),

@@ -1,6 +1,6 @@
 """Seeking out what has not been tried, in training alone, so that the greedy policy never pays for it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,8 @@ def curious_choice(
     table: SkillTable, curiosity: Curiosity, state: int, epsilon: float, stream: np.ndarray
 ) -> int:
     """An untried action if there is one; or else, with probability `epsilon`, a frontier skill; or −1."""
-    entry, stop = np.int64(table.first_entry[state]), table.first_entry[state + 1]
-    chosen, untried = -1, 0
+    entry: Any = np.int64(table.first_entry[state])
+    stop, chosen, untried = table.first_entry[state + 1], -1, 0
     while entry < stop and table.call[entry] < 0:
         if not curiosity.tried[entry]:
             untried += 1

@@ -4,7 +4,7 @@ The model is a tally of where each entry of the skill table has led, with what r
 is thus one jump, like an action. A *backup* computes one Q-value from that model.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -122,7 +122,7 @@ def plan_ahead(planner: Planner, table: SkillTable, q: QTable, rates: Rates, str
         state = index(planner.queue.item[0])
         remove(planner.queue, state)
         planner.passed_on[state] = q.top[state].best
-        at = np.int64(planner.first_into[state])
+        at: Any = np.int64(planner.first_into[state])
         while at >= 0:
             outcome = planner.tally.outcomes[index(at)]
             if outcome.count and planner.tries[outcome.state] >= planner.plan.known_after:
@@ -156,7 +156,7 @@ def _simulate(planner: Planner, table: SkillTable, q: QTable, rates: Rates, stre
 def _back_up(planner: Planner, table: SkillTable, q: QTable, state: int, entry: int) -> None:
     """Q(s, o) ← Σ p·(R + γᵏ·max Q(s′, ·)). Then s is queued by how far its value has moved."""
     total, tries = 0.0, 0
-    at = np.int64(planner.tally.first[entry])
+    at: Any = np.int64(planner.tally.first[entry])
     while at >= 0:
         outcome = planner.tally.outcomes[index(at)]
         if outcome.count:

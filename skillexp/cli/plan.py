@@ -56,7 +56,10 @@ def make_plan(job: Config) -> Plan:
             own |= _own_code(name, config[name])
     config |= {key: job[key] for key in TRIAL_KEYS}
     _fill(config, config)
-    _fill(usual, config | {name: usual[name] for name in kinds if kinds[name] and name != "skills"})
+    _fill(
+        usual,
+        config | {name: usual[name] for name in kinds if kinds[name] and name not in ("skills", "change")},
+    )
     params = _params(config) | {group: config[group]["_name_"] for group in OPTION_GROUPS}
     defaults = _params(usual) | {group: next(iter(options)) for group, options in OPTIONS.items()}
     if "skills." in unused:
@@ -82,6 +85,8 @@ def _unused(job: Config) -> tuple[str, ...]:
         unused.append("skills.budget")
     if job["skills"]["level"] is not None:
         unused.append("skills.structure")
+    if job["model"].get("rebuild") != "update":
+        unused.append("model.resolution")
     if "clustering" in method_facts(job).sections and job["clustering"]["levels"] != "louvain":
         unused.append("louvain.")
     return tuple(unused)

@@ -1,6 +1,7 @@
 """Calling a method so that nothing it does can reach another trial or run."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from skillexp.errors import InputError
 from skillexp.mdp.graph import Memo, StateGraph
 
 Method = Callable[[StateGraph, np.random.Generator], Any]
+
+
+def function_of(method: Method) -> Method:
+    """The method without the settings that are bound to it."""
+    return function_of(method.func) if isinstance(method, partial) else method
 
 
 def discoverer(method: Method, graph: StateGraph) -> Callable[[np.random.Generator], Discovery]:

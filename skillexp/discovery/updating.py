@@ -18,7 +18,8 @@ def updated_hierarchy(
     everything may move, so levels are added while that raises modularity. A cluster that a lost edge has
     torn apart is split.
     """
-    levels, node, network = [], np.arange(graph.states), graph.adjacency
+    levels: list[np.ndarray] = []
+    node, network = np.arange(graph.states), graph.adjacency
     while True:
         nodes, depth = network.shape[0], len(levels)
         old = np.full(nodes, -1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.discovery.calling import Method, discoverer
-from skillexp.discovery.kinds import Discovery, Hierarchy, Subgoals
+from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.discovery.updating import updated_hierarchy
 from skillexp.engine.interfaces import Handover
 from skillexp.mdp.graph import StateGraph
@@ -18,7 +18,7 @@ from skillexp.settings import LearnedModel, Skills
 from skillexp.skills.build import LevelFacts, plan_skills
 from skillexp.skills.frontier import frontier_layer
 from skillexp.skills.matching import identify, old_entries
-from skillexp.skills.table import SkillTable, assemble, embedded
+from skillexp.skills.table import Layer, SkillTable, assemble, embedded
 from skillexp.skills.valuing import back_up_once
 
 
@@ -33,6 +33,14 @@ class Rebuilt(NamedTuple):
     found: Discovery  # on the agent's states
     levels: list[LevelFacts]
     survival: float
+
+
+class _Planned(NamedTuple):
+    """A method's skills, on the states of a belief."""
+
+    found: Discovery
+    layers: list[Layer]
+    levels: list[LevelFacts]
 
 
 class Rebuilder:
@@ -51,20 +59,20 @@ class Rebuilder:
         self._learned = model if isinstance(model, LearnedModel) else None
         self._identities = identify(table, _labels(found, len(table.first_entry) - 1))[0]
         self._methods_own = np.flatnonzero(table.level)
-        self._graph: tuple[StateGraph, np.ndarray, Discovery] | None = None  # the last one, and what it gave
+        self._belief: Belief | None = None  # at the last rebuild
+        self._last = _Planned(None, [], [])
 
     def rebuild(self, belief: Belief, old: SkillTable) -> Rebuilt:
         """Values are kept for the actions and for the skills that survive, unless `model.rebuild` differs."""
         way, states = self._learned and self._learned.rebuild, len(belief.menu.first_move) - 1
-        with self._stage("hierarchy"):
-            found = self._discover(belief, states)
-        self._graph = belief.graph, belief.agent_state, found
+        found, layers, levels = self._last = self._plan(belief, states)
+        self._belief = belief
         with self._stage("skills"):
-            layers, levels = plan_skills(belief, found, self._skills, self._rng, limited=True)
             actions = first_own = len(belief.action_names)
+            frontier_stop = None
             if self._learned and self._learned.frontier and belief.untried is not None:
-                layers.insert(0, frontier_layer(belief.dynamics, belief.untried, self._rng))
-                first_own += len(layers[0].target)
+                layers = [frontier_layer(belief.dynamics, belief.untried, self._rng), *layers]
+                frontier_stop = first_own = actions + len(layers[0].target)
             table = assemble(
                 belief.menu, actions, embedded(layers, belief.dynamics, belief.agent_state, belief.menu)
             )
@@ -72,7 +80,9 @@ class Rebuilder:
             self._identities, place = identify(
                 table, _labels(self._found, states), self._identities, way != "replace"
             )
-            survival = float(np.isin(self._methods_own, place).mean()) if len(self._methods_own) else np.nan
+            # Skills that follow rewards have no source or target by which to tell whether they are the same.
+            comparable = len(self._methods_own) and not isinstance(found, Rewards)
+            survival = float(np.isin(self._methods_own, place).mean()) if comparable else np.nan
             self._methods_own = np.arange(first_own, len(table.level))
 
             revalue = None
@@ -80,33 +90,42 @@ class Rebuilder:
                 place[actions:] = -1
             elif way == "transfer" and belief.experience is not None:
                 revalue = partial(back_up_once, table, layers, belief.experience, belief.agent_state)
-            handover = Handover(
-                table,
-                old_entries(table, old, place, states),
-                self._identities.key,
-                revalue,
-                first_own if self._learned and self._learned.frontier else None,
-            )
+            old_entry = old_entries(table, old, place, states)
+            handover = Handover(table, old_entry, self._identities.key, revalue, frontier_stop)
             return Rebuilt(handover, self._found, levels, survival)
 
-    def _discover(self, belief: Belief, states: int) -> Discovery:
-        graph, before, learned = belief.graph, self._found, self._learned
+    def _plan(self, belief: Belief, states: int) -> _Planned:
+        """The method's skills. Neither the same graph nor the same dynamics are worked on twice."""
+        before, last = self._belief, self._last
+        if before and _is_same_graph(before, belief):
+            if all(map(np.array_equal, before.dynamics, belief.dynamics)):
+                return last._replace(
+                    levels=[each._replace(learning_steps=0, unconverged=0) for each in last.levels]
+                )
+            found = last.found
+        else:
+            with self._stage("hierarchy"):
+                found = self._discover(belief.graph, belief.agent_state, states)
+        with self._stage("skills"):
+            return _Planned(found, *plan_skills(belief, found, self._skills, self._rng, limited=True))
+
+    def _discover(self, graph: StateGraph, agent_state: np.ndarray, states: int) -> Discovery:
+        before, learned = self._found, self._learned
         if graph.adjacency.nnz == 0:
             return None
-        if self._graph and _is_same_graph(*self._graph[:2], belief):
-            return self._graph[2]
         if learned and learned.rebuild == "update" and isinstance(before, Hierarchy) and len(before.labels):
             old = np.full((len(before.labels), states), -1)
             old[:, : before.labels.shape[1]] = before.labels
-            return updated_hierarchy(graph, old[:, belief.agent_state], learned.resolution, self._rng)
+            return updated_hierarchy(graph, old[:, agent_state], learned.resolution, self._rng)
         return discoverer(self._method, graph)(self._rng)
 
 
-def _is_same_graph(graph: StateGraph, agent_state: np.ndarray, belief: Belief) -> bool:
+def _is_same_graph(before: Belief, belief: Belief) -> bool:
     """Whether a method would be given nothing new, as far as it looked last time."""
-    old, new = graph.adjacency, belief.graph.adjacency
-    pairs = (agent_state, belief.agent_state), (old.indptr, new.indptr), (old.indices, new.indices)
-    return not graph.experience_was_used and all(np.array_equal(*pair) for pair in pairs)
+    old, new = before.graph.adjacency, belief.graph.adjacency
+    pairs = (before.agent_state, belief.agent_state), (old.indptr, new.indptr), (old.indices, new.indices)
+    alike = before.dynamics.deterministic == belief.dynamics.deterministic  # `auto` depends on that.
+    return alike and not before.graph.experience_was_used and all(np.array_equal(*pair) for pair in pairs)
 
 
 def renumbered_discovery(found: Discovery, number: np.ndarray, states: int) -> Discovery:

@@ -10,7 +10,7 @@ from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.experiment.policy import greedy_actions
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
-from skillexp.scores import standard_error, trial_regret
+from skillexp.scores import median_steps, recovery_steps, standard_error, trial_regret
 from skillexp.settings import Evaluation, Training
 from skillexp.skills.table import SkillTable
 
@@ -116,6 +116,13 @@ class Result:
         """None where the domain has no goal to reach."""
         return None if self.eval_success is None else float(self.eval_success.mean())
 
+    @property
+    def recovery_steps(self) -> np.ndarray | None:
+        """[trials, changes]: steps until the policy was good again; ∞ for never, NaN if it never had been."""
+        if self.change_steps is None:
+            return None
+        return recovery_steps(self.steps, 1 - self.eval_regret, self.change_steps)
+
     def arrays(self) -> dict[str, np.ndarray]:
         """What a stored run's curves.npz holds."""
         arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -141,6 +148,10 @@ class Result:
             for name, each in means.items()
             if each is not None and np.isfinite(each).any()
         }
+        # A metric must be finite. Where most trials never recover, the share that did says so.
+        if (needed := self.recovery_steps) is not None and not np.isnan(needed).all():
+            metrics["recovered"] = np.isfinite(needed[~np.isnan(needed)]).mean()
+            metrics["recovery_steps"] = median if np.isfinite(median := median_steps(needed)) else None
         if self.rebuild_steps is not None:
             metrics["rebuilds"] = np.isfinite(self.rebuild_steps).sum(axis=1).mean()
         metrics |= {f"seconds/{stage}": seconds for stage, seconds in self.seconds.items()}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skillexp import discovery
-from skillexp.discovery.calling import Method
+from skillexp.discovery.calling import Method, function_of
 from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
 from skillexp.experiment.changes import first_steps
@@ -18,7 +18,7 @@ from skillexp.experiment.threads import usable_cores
 from skillexp.experiment.trial import TrialRecord
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import Bounds
-from skillexp.settings import Agent, Evaluation, LearnedModel, Skills, Training, Trials
+from skillexp.settings import Agent, DoorChange, Evaluation, LearnedModel, Skills, Training, Trials
 from skillexp.skills.build import LevelFacts
 
 MOST_POINTS = 10**8
@@ -66,6 +66,10 @@ def run(
         raise InputError(f"The curves would pass {MOST_POINTS:,} points. Lower trials or training.epochs.")
 
     function = _method_function(method)
+    if function_of(function) is discovery.file and isinstance(settings.change, DoorChange):
+        raise InputError(
+            "method=file has no row for a door that opens later. Use change=goal, or another method."
+        )
     runner = Runner(domain, function, skills, *settings[:3], protocol, seed, cache or _no_cache)
     records = runner.run(task, trials, threads or usable_cores())
     return Result(

@@ -11,7 +11,7 @@ import numpy as np
 
 from skillexp.agents.building import new_agent
 from skillexp.discovery.baselines.controls import primitive
-from skillexp.discovery.calling import Method
+from skillexp.discovery.calling import Method, function_of
 from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.engine.driver import Curves, Protocol
 from skillexp.engine.interfaces import Handover
@@ -51,7 +51,7 @@ class Setup:
     @property
     def has_skills(self) -> bool:
         """False for the method that never finds any, which needs no rebuilds and gets no frontier skills."""
-        return getattr(self.method, "func", self.method) is not primitive
+        return function_of(self.method) is not primitive
 
 
 class TrialRecord(NamedTuple):
@@ -103,18 +103,22 @@ class TrialRunner:
         """`report` is told of the steps as they are done."""
         learner, protocol = self._learner, self._setup.protocol
         ends = [*first_steps(len(self._phases), protocol)[1:], learner.steps_left]
+        # Without rebuilds, what the first trial has seen is noted each time its steps have doubled.
+        watched = self._index == 0 and isinstance(learner.model, CountModel) and not self._setup.has_skills
         for number, (phase, end) in enumerate(zip(self._phases, ends, strict=True)):
             if number:
                 self._enter(phase)
             self._take_snapshot()
             while learner.steps < end and not self._setup.stop.is_set():
                 before = learner.steps
+                steps = min(max(before, 100) if watched else STEPS_AT_A_TIME, STEPS_AT_A_TIME, end - before)
                 with self._setup.stage("agent"):
-                    last = end - before <= STEPS_AT_A_TIME and number + 1 < len(ends)
-                    learner.advance(min(STEPS_AT_A_TIME, end - before), end_episode=last)
+                    learner.advance(steps, end_episode=before + steps == end and number + 1 < len(ends))
                 report(learner.steps - before)
                 if learner.steps < end and learner.is_due():
                     self._rebuild()
+                elif watched:
+                    self._take_snapshot()
             self._take_snapshot()
         found, tasks = self._in_world(self._found), [phase.scored for phase in self._phases]
         return TrialRecord(
@@ -213,9 +217,15 @@ class TrialRunner:
         step, task = self._learner.steps, self._phase.scored.task
         if self._snapshots and self._snapshots[-1].step == step and self._snapshots[-1].task is task:
             self._snapshots.pop()
-        elif len(self._snapshots) == MOST_SNAPSHOTS:
-            del self._snapshots[1::2]
+        elif len(self._snapshots) >= MOST_SNAPSHOTS:
+            self._snapshots = _thinned(self._snapshots)
         self._snapshots.append(Snapshot(step, self._domain, task, known, self._in_world(self._found)))
+
+
+def _thinned(snapshots: list[Snapshot]) -> list[Snapshot]:
+    """Every other snapshot, and all that begin or end a phase."""
+    tasks = [None, *(each.task for each in snapshots), None]
+    return [each for n, each in enumerate(snapshots) if n % 2 == 0 or tasks[n] is not tasks[n + 2]]
 
 
 def _cluster_size(found: Discovery, goal: int) -> int:

@@ -109,12 +109,11 @@ class CountModel(NamedTuple):
         """If one thing has changed, others may have. Then every action counts as untried again."""
         status = self.status[0]
         if contradicted := bool(status["contradicted"]):
-            self.tally.outcomes["confirmed"] = False
-            status["contradicted"], status["doubted_at"], status["best_reward"] = (
-                False,
-                status["steps"],
-                -np.inf,
-            )
+            outcomes = self.tally.doubt()
+            # A prize that has moved is a surprise again when it is found.
+            status["best_reward"] = outcomes["reward"].max(where=~outcomes["ends"], initial=-np.inf)
+            status["contradicted"], status["doubted_at"] = False, status["steps"]
+
         return contradicted
 
     def await_rebuild(self, growth: float) -> None:

@@ -1,7 +1,7 @@
 """Counting the outcomes of choices, and forgetting those that have stopped happening."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,17 @@ class Tally(NamedTuple):
         more = np.full(states - len(self.first), -1, np.int32)
         return self._replace(first=np.concatenate([self.first, more]))
 
+    def doubt(self) -> np.ndarray:
+        """Leave no outcome confirmed, and forget those that have only just begun to fail. Return them all."""
+        outcomes = self.outcomes[: self.size[0]]
+        choice = np.unique(
+            outcomes["state"].astype(np.int64) << 32 | outcomes["choice"], return_inverse=True
+        )[1]
+        others = np.bincount(choice, outcomes["count"])[choice] - outcomes["count"]
+        outcomes["count"][(others > 0) & (others == outcomes["misses"])] = 0
+        outcomes["confirmed"] = False
+        return outcomes
+
     def with_room(self, more: int) -> "Tally":
         """The same tally, with room for so many more outcomes."""
         if self.size[0] + more <= len(self.outcomes):
@@ -75,7 +86,7 @@ def count_outcome(
     Return how many outcomes this confirmed or made it forget, and whether it contradicted the model.
     """
     found, tries, rivals = -1, 0, 0
-    at = np.int64(tally.first[state])
+    at: Any = np.int64(tally.first[state])
     while at >= 0:
         outcome = tally.outcomes[index(at)]
         if outcome.choice == choice:
@@ -103,7 +114,7 @@ def count_outcome(
 def _count_misses(tally: Tally, state: int, choice: int, happened: int, tries: int) -> tuple[int, bool]:
     """Note that the choice's other outcomes did not happen, and forget those that are overdue."""
     forgotten, contradicted = 0, False
-    at = np.int64(tally.first[state])
+    at: Any = np.int64(tally.first[state])
     while at >= 0:
         outcome = tally.outcomes[index(at)]
         if outcome.choice == choice and outcome.count and at != happened:
@@ -112,9 +123,11 @@ def _count_misses(tally: Tally, state: int, choice: int, happened: int, tries: i
             chance = outcome.count / (max(tries - outcome.misses, outcome.count) + 1)
             # The first test is a cheap bound on the second.
             overdue = outcome.misses * chance > (1 - chance) * -math.log(UNLIKELY)
-            if overdue and (1 - chance) ** outcome.misses * float(outcome.count) ** 2 < UNLIKELY:
+            overdue = overdue and (1 - chance) ** outcome.misses * float(outcome.count) ** 2 < UNLIKELY
+            # What is in doubt, and had never failed before, goes at its first miss.
+            if overdue or (not outcome.confirmed and outcome.count == tries - 1):
                 forgotten += 1
-                contradicted |= outcome.count >= ESTABLISHED and chance > 0.5
+                contradicted |= outcome.confirmed and outcome.count >= ESTABLISHED and chance > 0.5
                 outcome.count, outcome.confirmed = 0, False
         at = outcome.next
     return forgotten, contradicted

@@ -28,7 +28,7 @@ def identify(
     one at its level if they share more than half of the states that either had before. A skill is the same
     if its level, source and target are. Without `keep`, only the actions keep their keys.
     """
-    before = before or Identities(labels[:0], *np.empty((2, 0), np.int64), 0, 0)
+    before = before or Identities(labels[:0], np.empty(0, np.int64), np.empty(0, np.int64), 0, 0)
     source, target, used = table.source.astype(np.int64), table.target.astype(np.int64), before.clusters_used
     cluster, on_clusters = np.full(labels.shape, -1), (table.target >= 0) & ~is_subgoal(table)
     for level, own in enumerate(labels):
@@ -46,7 +46,7 @@ def identify(
     kept = (place >= 0) & (keep | (table.level == 0))
     key = before.keys_used + np.cumsum(~kept) - 1
     key[kept] = before.key[place[kept]]
-    return Identities(cluster, signature, key, used, before.keys_used + np.count_nonzero(~kept)), place
+    return Identities(cluster, signature, key, used, before.keys_used + int(np.count_nonzero(~kept))), place
 
 
 def _inherit(ids: np.ndarray, labels: np.ndarray, old_ids: np.ndarray) -> None:

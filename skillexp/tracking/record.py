@@ -2,13 +2,13 @@
 
 import io
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from skillexp.tracking.pictures import drawings, hierarchy_files, painters
 
 if TYPE_CHECKING:
     import numpy as np
@@ -54,21 +54,15 @@ def make_record(heading: Heading, result: "Result", config: str, domain_seconds:
         curves={key: _points(*curve) for key, curve in result.curves().items()},
         files={"config.yaml": config.encode(), "curves.npz": buffer.getvalue()},
     )
-    optimal = arrays.get("optimal_return", np.nan)
-    record.drawings["curve.png"] = (result.steps, result.eval_return, optimal, heading.params["method"])
+    with _dispensable(heading, "pictures"):
+        record.drawings |= drawings(result, heading.params["method"])
+    with _dispensable(heading, "hierarchy.csv"):
+        record.files |= hierarchy_files(result)
     with _dispensable(heading, "graph/* metrics"):
         from skillexp.discovery.graph_tools.measures import graph_measures
 
         measures = graph_measures(domain.graph)
         record.metrics |= {f"graph/{name}": float(value) for name, value in measures.items()}
-    if (hierarchy := result.first.hierarchy) is not None:
-        with _dispensable(heading, "hierarchy.csv"), tempfile.TemporaryDirectory() as folder:
-            from skillexp.discovery.hierarchy_file import write_hierarchy
-
-            if len(hierarchy.labels):
-                record.drawings["hierarchy.png"] = (domain.graph.adjacency, domain.layout, hierarchy.labels)
-            write_hierarchy(path := Path(folder, "hierarchy.csv"), hierarchy, domain.state_names)
-            record.files[path.name] = path.read_bytes()
     return record
 
 
@@ -95,11 +89,3 @@ def with_pictures(record: Record) -> Record:
             painters()[name](*arguments).savefig(buffer := io.BytesIO(), format="png", dpi=120)
             files[name] = buffer.getvalue()
     return replace(record, files=files, drawings={})
-
-
-def painters() -> dict[str, Any]:
-    """The function that draws each picture. The first call imports matplotlib."""
-    from skillexp.plots.curves import draw_curve
-    from skillexp.plots.maps import draw_hierarchy
-
-    return {"curve.png": draw_curve, "hierarchy.png": draw_hierarchy}

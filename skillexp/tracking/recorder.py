@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillexp.errors import InputError
 from skillexp.tracking import unsent
 from skillexp.tracking.finished import finished_runs, mark_requested, search
-from skillexp.tracking.record import Heading, Record, painters, with_pictures
+from skillexp.tracking.pictures import painters
+from skillexp.tracking.record import Heading, Record, with_pictures
 from skillexp.tracking.store import (
     Place,
     check_writable,

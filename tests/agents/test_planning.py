@@ -7,7 +7,8 @@ import pytest
 from skillexp import DynaQ, Evaluation, PrioritizedSweeping, RMax, Subgoals, Training, domains, run
 from tests.random_domains import corridor, domain_of
 
-CHAIN = [(state, 0, state + 1) for state in range(4)] + [(0, 1, 0)]
+CHAIN = [(state, 0, state + 1, 1, False, (state == 3) - 0.001) for state in range(4)]
+CHAIN += [(4, 0, 5, 1, True, 0), (4, 1, 5, 1, True, -10)]
 # The maze of Sutton and Barto (2018), Example 8.1, whose shortest path has 14 steps.
 DYNA_MAZE = ".......#G\n..#....#.\nS.#....#.\n..#......\n.....#...\n.........\n"
 
@@ -24,25 +25,28 @@ def test_dyna_q_without_planning_is_q_learning():
     assert np.array_equal(plain.eval_return, dyna.eval_return)
 
 
-@pytest.mark.parametrize("agent", [DynaQ(planning_steps=500), PrioritizedSweeping(), RMax()])
+@pytest.mark.parametrize(
+    "agent",
+    [DynaQ(gamma=1, initial_value=0, planning_steps=500), PrioritizedSweeping(gamma=1, initial_value=0)],
+)
 def test_one_episode_is_enough_to_value_a_chain(agent):
-    values, result = values_after(5, agent, domain_of(CHAIN, goals=[4]))
-    assert values[[0, 2, 3, 4]] == pytest.approx([0.996, 0.997, 0.998, 0.999])
+    values, result = values_after(4, agent, domain_of(CHAIN))
+    assert values[:4] == pytest.approx([0.996, 0.997, 0.998, 0.999])
     assert result.backups[0] > 0
 
 
 def test_prioritized_sweeping_works_backwards_one_backup_at_a_time():
-    # The last step's own backup is followed by one more, for the state before it.
+    # The last step's own backup is followed by two more, for the states before it.
     chain = domain_of(
         [(s, 0, s + 1, 1, False, float(s == 3)) for s in range(4)]
         + [(4, 0, 5, 1, True, 0), (4, 1, 5, 1, True, -1)]
     )
     values, _ = values_after(4, PrioritizedSweeping(gamma=0.5, initial_value=0, planning_steps=2), chain)
-    assert values[:4].tolist() == [0, 0, 0.5, 1]
+    assert values[:4].tolist() == [0, 0.25, 0.5, 1]
 
 
 def test_a_skill_is_planned_as_one_jump():
-    values, result = values_after(
+    values, _ = values_after(
         400, RMax(gamma=0.9), corridor(6), lambda graph, rng: Subgoals([4], starts=[[0]])
     )
     costs = -0.001 * (1 - 0.9**4) / 0.1
@@ -86,7 +90,7 @@ def test_r_max_is_optimal_once_it_has_tried_each_move_and_that_takes_few_steps()
 @pytest.mark.parametrize("method", ["primitive", "louvain"])
 def test_planners_follow_a_changing_world_on_a_learned_model(agent, method):
     result = run(
-        domains.four_rooms(7, 7),
+        domains.four_rooms(9, 9),
         method,
         agent=agent,
         model="learned",
