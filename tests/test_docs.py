@@ -14,7 +14,20 @@ def test_the_python_page_runs(tmp_path):
     for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):
         exec(block, names)
     assert names["results"]["auto"].eval_return.shape == (40, 100)
-    assert {path.name for path in tmp_path.glob("*.png")} == {"curves.png", "hierarchy.png", "skill.png"}
+    assert {path.name for path in tmp_path.glob("*.png")} == {
+        "curves.png",
+        "hierarchy.png",
+        "skill.png",
+        "growth.png",
+    }
+
+
+def test_the_worked_skill_table_is_the_real_one():
+    page, names = (ROOT / "docs/architecture.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+    for name in ("level", "source", "target", "skill", "call"):
+        assert f"| `{name}` | {' | '.join(map(str, getattr(names['table'], name)))} |" in page
+    assert str(names["table"].first_entry.tolist()) in page
 
 
 @pytest.mark.parametrize("source", PAGES, ids=lambda path: path.name)

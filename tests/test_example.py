@@ -43,5 +43,34 @@ def test_the_code_in_the_guide_runs():
 
 
 def test_the_guide_shows_the_example_as_it_is():
-    for name in ("my_method.py", "my_domain.py", "conf/method/regions.yaml", "conf/domain/key_and_door.yaml"):
-        assert (ROOT / "examples" / name).read_text() in GUIDE
+    files = [*ROOT.glob("examples/*.py"), *ROOT.glob("examples/conf/*/*.yaml")]
+    assert [file.name for file in files if file.read_text() not in GUIDE] == ["diverse_density.yaml"]
+
+
+def test_a_users_agent_and_a_method_of_trajectories_sweep_log_and_plot(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    small = [
+        "domain.rows=7",
+        "domain.columns=7",
+        "trials=2",
+        "training.epochs=20",
+        "model=learned",
+        "change=goal",
+    ]
+    train(
+        "--config-dir",
+        "conf",
+        "-m",
+        "agent=expected_sarsa,option_q",
+        "method=diverse_density,primitive",
+        *small,
+    )
+    client = client_of()
+    runs = {(run.data.params["agent"], run.data.params["method"]): run for run in runs_of(client)}
+    assert runs["expected_sarsa", "primitive"].data.params["agent.gamma"] == "0.99"
+    for (_, method), stored in runs.items():
+        assert artifact(client, stored, "growth.png").exists()
+        assert ("rebuilds" in stored.data.metrics) == (method != "primitive")
+    analyze()
+    with open("reports/summary.csv") as file:
+        assert {(row["agent"], row["method"]) for row in csv.DictReader(file)} == set(runs)

@@ -21,6 +21,8 @@ from skillexp.skills.matching import identify, old_entries
 from skillexp.skills.table import Layer, SkillTable, assemble, embedded
 from skillexp.skills.valuing import back_up_once
 
+REPLAN_GROWTH = 4  # halves the error of the probabilities
+
 
 class Rebuild(NamedTuple):
     steps: int  # of training before it
@@ -59,14 +61,13 @@ class Rebuilder:
         self._learned = model if isinstance(model, LearnedModel) else None
         self._identities = identify(table, _labels(found, len(table.first_entry) - 1))[0]
         self._methods_own = np.flatnonzero(table.level)
-        self._belief: Belief | None = None  # at the last rebuild
+        self._belief: Belief | None = None  # for which the skills were last planned
         self._last = _Planned(None, [], [])
 
     def rebuild(self, belief: Belief, old: SkillTable) -> Rebuilt:
         """Values are kept for the actions and for the skills that survive, unless `model.rebuild` differs."""
         way, states = self._learned and self._learned.rebuild, len(belief.menu.first_move) - 1
         found, layers, levels = self._last = self._plan(belief, states)
-        self._belief = belief
         with self._stage("skills"):
             actions = first_own = len(belief.action_names)
             frontier_stop = None
@@ -98,7 +99,7 @@ class Rebuilder:
         """The method's skills. Neither the same graph nor the same dynamics are worked on twice."""
         before, last = self._belief, self._last
         if before and _is_same_graph(before, belief):
-            if all(map(np.array_equal, before.dynamics, belief.dynamics)):
+            if _plans_still_hold(before, belief):
                 return last._replace(
                     levels=[each._replace(learning_steps=0, unconverged=0) for each in last.levels]
                 )
@@ -106,6 +107,7 @@ class Rebuilder:
         else:
             with self._stage("hierarchy"):
                 found = self._discover(belief.graph, belief.agent_state, states)
+        self._belief = belief
         with self._stage("skills"):
             return _Planned(found, *plan_skills(belief, found, self._skills, self._rng, limited=True))
 
@@ -126,6 +128,17 @@ def _is_same_graph(before: Belief, belief: Belief) -> bool:
     pairs = (before.agent_state, belief.agent_state), (old.indptr, new.indptr), (old.indices, new.indices)
     alike = before.dynamics.deterministic == belief.dynamics.deterministic  # `auto` depends on that.
     return alike and not before.graph.experience_was_used and all(np.array_equal(*pair) for pair in pairs)
+
+
+def _plans_still_hold(before: Belief, belief: Belief) -> bool:
+    """On the same graph: the same moves lead to the same places, or under chance are not much better known."""
+    old, new = before.dynamics, belief.dynamics
+    if old.deterministic or before.experience is None or belief.experience is None:
+        return all(map(np.array_equal, old, new))
+    endings = (np.unique(each.next_state[each.ends]) for each in (old, new))
+    pairs = (old.first_move, new.first_move), (old.action, new.action), endings
+    surer = belief.experience.counts.sum() >= REPLAN_GROWTH * before.experience.counts.sum()
+    return not surer and all(np.array_equal(*pair) for pair in pairs)
 
 
 def renumbered_discovery(found: Discovery, number: np.ndarray, states: int) -> Discovery:
