@@ -1,16 +1,14 @@
-"""Filling in the settings whose defaults follow the domain, and refusing combinations that make no sense."""
+"""Filling in the settings whose defaults follow the domain."""
 
-import hashlib
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.traits import Traits, delivery_goals, task_traits
+from skillexp.mdp.traits import Traits, task_traits
 from skillexp.settings import (
     OPTIONS,
     Agent,
-    DoorChange,
     Evaluation,
     GoalChange,
     NoChange,
@@ -20,8 +18,8 @@ from skillexp.settings import (
     Skills,
     Training,
     Trials,
-    option_name,
 )
+from skillexp.worlds.checks import check_change, checked_phases
 
 S = TypeVar("S", bound=Section)
 
@@ -60,7 +58,7 @@ def resolve(
         task_traits(domain, drawn=task != "default" or isinstance(change, GoalChange)),
     )
     if isinstance(change, Phases):
-        change, later = _checked_phases(domain, change, task)
+        change, later = checked_phases(domain, change, task)
         traits = Traits._make(
             map(max, zip(traits, *(task_traits(each, False) for each in later), strict=True))
         )
@@ -73,7 +71,7 @@ def resolve(
         raise InputError(
             f"evaluation.every={evaluation.every} would never evaluate. Lower it to {training.epochs}."
         )
-    _check_change(domain, change, task, (training.epochs or 0) // evaluation.every)
+    check_change(domain, change, task, (training.epochs or 0) // evaluation.every)
     if isinstance(agent, Section):
         # In a world that changes, values must not settle.
         plastic = {} if isinstance(change, NoChange) else {"alpha_decay": 0.0}
@@ -84,52 +82,6 @@ def resolve(
             )
         agent = _filled(agent, **defaults)
     return Resolved(agent, model, change, training, evaluation)
-
-
-def _checked_phases(domain: Domain, change: Phases, task: str) -> tuple[Phases, list[Domain]]:
-    """The settings with the checksum of the later phases, and those phases."""
-    from skillexp.worlds.phases import read_phases
-
-    if change.paths is None:
-        raise InputError("change=phases needs the later maps or tables. Add 'change.paths=[second.txt]'.")
-    if task != "default":
-        raise InputError(f"Each of change.paths has its own task, so task={task} cannot apply. Remove it.")
-    later = read_phases(domain, change.paths)
-    if not all(set(each.state_names) & set(domain.state_names) for each in later):
-        raise InputError(
-            "A phase of change.paths shares no state with the domain. States are matched by name, such as "
-            f"{domain.state_names[0]}: use the same names, or maps with the same origin."
-        )
-    contents = [(each.checksum, each.state_names, each.action_names) for each in (domain, *later)]
-    checksum = hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
-    if change.checksum not in (None, checksum):
-        raise InputError(
-            "change.paths are not the files that this run used. Put those back, or set change.checksum=null."
-        )
-    return replace(change, checksum=checksum), later
-
-
-def _check_change(domain: Domain, change: Any, task: str, evaluations: int) -> None:
-    if isinstance(change, NoChange):
-        return
-    if change.times >= evaluations:
-        raise InputError(
-            f"{change.times + 1} phases cannot each be evaluated in {evaluations} evaluations. "
-            "Make fewer changes, or raise training.epochs."
-        )
-    name = f"change={option_name('change', change)}"
-    if isinstance(change, DoorChange) and domain.slip is None:
-        raise InputError(
-            f"{name} needs a map. Use a grid domain, or give your own phases with change=phases."
-        )
-    if not isinstance(change, Phases) and task == "default" and domain.task.reward is not None:
-        raise InputError(f"{name} cannot redo a domain's own rewards. Add task=random, or use change=phases.")
-    if isinstance(change, DoorChange):
-        from skillexp.worlds.doors import check_doors
-
-        check_doors(domain)
-    if isinstance(change, GoalChange) and len(delivery_goals(domain)):
-        raise InputError(f"In this domain the start decides the goal, so {name} cannot move it. Remove that.")
 
 
 def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:

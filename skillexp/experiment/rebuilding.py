@@ -131,7 +131,7 @@ def _is_same_graph(before: Belief, belief: Belief) -> bool:
 
 
 def _plans_still_hold(before: Belief, belief: Belief) -> bool:
-    """On the same graph: the same moves lead to the same places, or under chance are not much better known."""
+    """On the same graph: moves lead where they did, or under chance are not much better known."""
     old, new = before.dynamics, belief.dynamics
     if old.deterministic or before.experience is None or belief.experience is None:
         return all(map(np.array_equal, old, new))

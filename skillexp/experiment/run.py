@@ -42,9 +42,11 @@ def run(
 ) -> Result:
     """Discover skills, train and evaluate, in each of `trials` trials.
 
-    `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. Trial i depends
-    on the seed and on i alone, never on `trials` or `threads`. `cache(stage, trial, compute)` may return
-    a stored copy of what `compute()` gives for the stages "hierarchy" and "skills".
+    `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. `agent`, `model` and
+    `change` are each an option's name or its settings, and `agent` may be a class of your own. Trial i
+    depends on the seed and on i alone, never on `trials` or `threads`. `cache(stage, trial, compute)` may
+    return a stored copy of what `compute()` gives for the stages "hierarchy" and "skills", which a known
+    model starts with.
     """
     Trials(task, trials, seed, threads)
     if not isinstance(domain, Domain):
@@ -67,9 +69,7 @@ def run(
 
     function = _method_function(method)
     if function_of(function) is discovery.file and isinstance(settings.change, DoorChange):
-        raise InputError(
-            "method=file has no row for a door that opens later. Use change=goal, or another method."
-        )
+        raise InputError("method=file has no row for a door that opens later. Use another method or change.")
     runner = Runner(domain, function, skills, *settings[:3], protocol, seed, cache or _no_cache)
     records = runner.run(task, trials, threads or usable_cores())
     return Result(

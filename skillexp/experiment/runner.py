@@ -20,7 +20,8 @@ from skillexp.experiment.trial import Setup, TrialRecord, TrialRunner
 from skillexp.mdp.domain import Domain
 from skillexp.progress import progress_bar
 from skillexp.settings import DoorChange, GoalChange, LearnedModel, Phases, Section, Skills
-from skillexp.skills.build import Built, build_skills, tables_that_fit
+from skillexp.skills.build import Built, build_skills
+from skillexp.skills.sizing import tables_that_fit
 
 Cache = Callable[[str, int, Callable[[], Any]], Any]
 

@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
-from skillexp.mdp.dynamics import Dynamics, offsets
+from skillexp.mdp.dynamics import offsets
 from skillexp.progress import progress_bar
 from skillexp.settings import Skills
 from skillexp.skills import macro_q
 from skillexp.skills.chains import Chains, skills_as_choices
-from skillexp.skills.memory import BYTES_PER_ENTRY, copies_that_fit
 from skillexp.skills.model import Choices, Links, Policies, moves_as_choices
 from skillexp.skills.problem import crossing_problem, enters_target, optimality_gaps
 from skillexp.skills.rewarded import plan_rewards
-from skillexp.skills.routes import SkillTargets, crossings, shortest_routes, subgoal_aims
+from skillexp.skills.routes import SkillTargets, crossings, shortest_routes, subgoal_targets
+from skillexp.skills.sizing import Known, kept_levels, subgoal_reach, tables_that_fit
 from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
 
 
 class LevelFacts(NamedTuple):
+    """The figures of one level's skills in one trial."""
+
     level: int
     skills: int
     duration: float  # means over every skill and state where it can start
@@ -34,15 +36,6 @@ class LevelFacts(NamedTuple):
 class Built(NamedTuple):
     table: SkillTable
     levels: list[LevelFacts]  # those that have skills
-
-
-class Known(Protocol):
-    """What skills are built from: a domain, or what a model believes of one."""
-
-    @property
-    def dynamics(self) -> Dynamics: ...
-    @property
-    def state_names(self) -> Sequence[str]: ...
 
 
 def build_skills(
@@ -67,46 +60,9 @@ def plan_skills(
     return builder.layers, builder.facts
 
 
-def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
-    """Levels count from 1. A trial whose hierarchy lacks `skills.level` uses its coarsest."""
-    top = min(
-        len(hierarchy.labels),
-        settings.depth or len(hierarchy.labels),
-        settings.level or len(hierarchy.labels),
-    )
-    return range(max(top, 1) if settings.level else 1, top + 1)
-
-
-def tables_that_fit(domain: Known, found: Discovery, settings: Skills) -> int:
-    """How many such skill tables memory holds at once, from a bound on their entries. None is an error."""
-    entries = len(domain.dynamics.action)
-    cause = "Make fewer skills, or let each cover fewer states (for auto, lower method.width)."
-    if isinstance(found, Hierarchy):
-        moves, largest = moves_as_choices(domain.dynamics), 0
-        for level in kept_levels(found, settings):
-            aims = crossings(found.labels[level - 1], np.diff(domain.dynamics.first_move) > 0, moves)
-            load = np.bincount(aims.source, weights=aims.reach, minlength=1)
-            entries += int(load.sum())
-            if load.max() > largest:
-                largest, own = load.max(), aims.reach[aims.source == load.argmax()]
-                cause = (
-                    f"At level {level}, one cluster of {own[0]:,} states has a skill for each of "
-                    f"{len(own):,} neighbours. Choose other clustering.levels or clustering.linkage=ward, "
-                    "or lower skills.depth."
-                )
-    elif isinstance(found, Subgoals):
-        entries += int(_reach(found, domain.dynamics.states).sum())
-    elif isinstance(found, Rewards):
-        entries += len(found.functions) * domain.dynamics.states
-    return copies_that_fit(entries, BYTES_PER_ENTRY, cause)
-
-
-def _reach(subgoals: Subgoals, states: int) -> np.ndarray:
-    reach = states if subgoals.reach is None else np.minimum(subgoals.reach, states)
-    return np.broadcast_to(reach, np.shape(subgoals.states)).astype(np.int64)
-
-
 class _Builder:
+    """Plans one layer of skills after another, each on the actions or on the layer before it."""
+
     def __init__(self, domain: Known, settings: Skills, rng: np.random.Generator, limited: bool) -> None:
         self.domain, self.settings, self.rng, self.limited = domain, settings, rng, limited
         self.moves = moves_as_choices(domain.dynamics)
@@ -118,24 +74,24 @@ class _Builder:
         levels, below = kept_levels(hierarchy, self.settings), self.moves
         with progress_bar("skills", len(levels), "levels") as bar:
             for level in levels:
-                aims = crossings(hierarchy.labels[level - 1], self.acting, below)
+                targets = crossings(hierarchy.labels[level - 1], self.acting, below)
                 called = self.settings.structure == "hierarchical" and level < levels[-1]
-                if len(aims.target) == 0:
+                if len(targets.target) == 0:
                     break
-                below = self._add_routes(level, aims, below, called) or self.moves
+                below = self._add_routes(level, targets, below, called) or self.moves
                 bar.update()
 
     def add_subgoals(self, subgoals: Subgoals) -> None:
         states, reach, below = (
             np.asarray(subgoals.states),
-            _reach(subgoals, self.domain.dynamics.states),
+            subgoal_reach(subgoals, self.domain.dynamics.states),
             self.moves,
         )
         levels = np.broadcast_to(1 if subgoals.level is None else subgoals.level, states.shape)
         top = int(levels.max(initial=0))
         for level in range(1, top + 1):
-            aims = subgoal_aims(states[levels == level], reach[levels == level], self.acting)
-            below = self._add_routes(level, aims, below, level < top, subgoals.starts) or self.moves
+            targets = subgoal_targets(states[levels == level], reach[levels == level], self.acting)
+            below = self._add_routes(level, targets, below, level < top, subgoals.starts) or self.moves
 
     def add_rewards(self, rewards: Rewards) -> None:
         policies = plan_rewards(rewards, self.moves, self.domain.state_names, self.rng)
@@ -152,14 +108,14 @@ class _Builder:
     def _add_routes(
         self,
         level: int,
-        aims: SkillTargets,
+        targets: SkillTargets,
         below: Choices,
         called: bool,
         starts: Sequence[ArrayLike] | None = None,
     ) -> Choices | None:
         """Add a level of skills that go somewhere. If the next level calls them, return their model."""
-        routes = shortest_routes(aims, below, self.rng)
-        policies, steps, unconverged = self._solve(aims, below, routes.policies)
+        routes = shortest_routes(targets, below, self.rng)
+        policies, steps, unconverged = self._solve(targets, below, routes.policies)
         role: np.ndarray | int = VALUED
         if starts is not None and len(policies.state):
             own = np.split(policies.state, policies.first_pair[1:-1])
@@ -167,20 +123,22 @@ class _Builder:
             role = np.where(np.concatenate(can_start), VALUED, PASSING)
         # A skill may wait very long for a safe way on, or for ever at a door that has shut.
         time_limit = np.ceil(routes.longest) if self.limited else np.empty(0)
-        layer = Layer(level, aims.source, aims.target, time_limit, policies, below is self.moves, role)
-        return self._add(layer, below, partial(enters_target, aims, below), called, steps, unconverged)
+        layer = Layer(level, targets.source, targets.target, time_limit, policies, below is self.moves, role)
+        return self._add(layer, below, partial(enters_target, targets, below), called, steps, unconverged)
 
-    def _solve(self, aims: SkillTargets, below: Choices, policies: Policies) -> tuple[Policies, float, int]:
-        if len(policies.state) == 0 or (self.settings.name == "planned" and below.certain):
+    def _solve(
+        self, targets: SkillTargets, below: Choices, policies: Policies
+    ) -> tuple[Policies, float, int]:
+        if len(policies.state) == 0 or (self.settings.name == "planned" and below.deterministic):
             return policies, 0.0, 0
-        problem = crossing_problem(aims, below, policies)
+        problem = crossing_problem(targets, below, policies)
         gaps = optimality_gaps(problem, policies)
         if self.settings.name == "planned":
             return policies._replace(choice=problem.choice[problem.draw(gaps == 0, self.rng)]), 0.0, 0
         learned = macro_q.learn(problem, policies, gaps, self.settings.budget, self.rng)
         # A skill that has not converged is dropped where it would miss its target, so it cannot loop.
         chains = Chains(below, learned.policies, self.domain.dynamics.states)
-        arrives = chains.can_take(enters_target(aims, below, chains.links))
+        arrives = chains.can_take(enters_target(targets, below, chains.links))
         return learned._replace(policies=learned.policies.keep(arrives))
 
     def _add(

@@ -1,4 +1,7 @@
-"""What a level's skills do when run to their end. The level above plans on that."""
+"""Where and when a level's skills end, which is the model that the level above plans on.
+
+A *pair* is a skill and a state where it runs. A skill's fixed policy makes a Markov chain of its pairs.
+"""
 
 from typing import NamedTuple
 
@@ -17,9 +20,9 @@ SOLVED_AT_ONCE = 2**23  # numbers in one dense block of right-hand sides
 
 
 class Exits(NamedTuple):
-    """The ways in which some pairs can end."""
+    """For each of some pairs, the states in which its skill can end, with their chances."""
 
-    ways: np.ndarray  # [pairs]: how many
+    ways: np.ndarray  # [pairs]: how many it has; the other arrays list them, pair after pair
     next_state: np.ndarray
     probability: np.ndarray
     ends: np.ndarray
@@ -28,18 +31,18 @@ class Exits(NamedTuple):
 class Effects(NamedTuple):
     """What some pairs do when run to their skill's end."""
 
-    duration: np.ndarray
-    success: np.ndarray
-    exits: Exits | None
+    duration: np.ndarray  # expected steps
+    success: np.ndarray  # the chance of ending at the target
+    exits: Exits | None  # only if the level above needs them
 
 
 def _ones(count: int) -> np.ndarray:
-    """They take no memory."""
+    """A read-only array of ones that takes no memory, however long it is."""
     return np.broadcast_to(1.0, count)
 
 
 def skills_as_choices(policies: Policies, durations: list[np.ndarray], exits: list[Exits]) -> Choices:
-    """The model of a level, from those of its batches."""
+    """A level's skills as choices for the level above, from the durations and exits of each batch."""
     ways, next_states, probabilities, ends = zip(*exits, strict=True)
     next_state = np.concatenate(next_states)
     if len(next_state) == len(policies.state):
@@ -52,7 +55,7 @@ def skills_as_choices(policies: Policies, durations: list[np.ndarray], exits: li
 
 
 class Chains:
-    """The Markov chain of each skill's policy, all in one."""
+    """The Markov chains of some skills' policies, held as one chain over all their pairs."""
 
     def __init__(self, below: Choices, policies: Policies, states: int) -> None:
         self.below, self.policies = below, policies
@@ -66,10 +69,10 @@ class Chains:
         return np.isfinite(dijkstra(self._steps().T, indices=last, unweighted=True, min_only=True))
 
     def run(self, succeeds: np.ndarray, exits: bool) -> Effects:
-        """Run each pair to its skill's end, which must be sure. `succeeds` marks the good last links."""
+        """What each pair does until its skill ends, as it surely must. `succeeds` marks the winning links."""
         below, links, pairs = self.below, self.links, len(self.policies.state)
         duration = below.duration[self.policies.choice]
-        if len(links.outcome) > pairs:
+        if not links.deterministic:
             # Solving turns what each pair yields at once into what it yields until the skill ends.
             factors = splu((sparse.eye_array(pairs) - self._steps()).tocsc())
             success = np.add.reduceat(below.probability[links.outcome] * succeeds, links.first_link[:-1])

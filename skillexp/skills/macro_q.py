@@ -45,7 +45,7 @@ def learn(
 
     The planner's `gaps` say when a skill has converged. They decide only when to stop.
     """
-    chance, pairs = len(problem.next_pair) > len(problem.choice), len(policies.state)
+    chance, pairs = not problem.deterministic, len(policies.state)
     values, updates = np.zeros((2, len(problem.choice)))
     room = np.zeros(pairs, np.int64), np.zeros(pairs)
     learner = _Learner(

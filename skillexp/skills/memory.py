@@ -11,7 +11,10 @@ BYTES_PER_ENTRY = 32
 
 
 def copies_that_fit(items: float, bytes_each: int, cause: str) -> int:
-    """How many times these items fit in three quarters of the machine's memory. Never is an error."""
+    """How many times these items fit in three quarters of the machine's memory.
+
+    If they do not fit even once, it raises an error that ends with `cause`.
+    """
     room = 0.75 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     most = min(room / bytes_each, np.iinfo(np.int32).max)
     if items > most:

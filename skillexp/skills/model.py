@@ -26,7 +26,8 @@ class Choices(NamedTuple):
     ends: np.ndarray  # bool [outcomes]
 
     @property
-    def certain(self) -> bool:
+    def deterministic(self) -> bool:
+        """Whether each choice has a single outcome."""
         return len(self.next_state) == len(self.state)
 
 
@@ -38,10 +39,11 @@ class Policies(NamedTuple):
     choice: np.ndarray  # int32 [pairs]: what the skill chooses there
 
     def keep(self, kept: np.ndarray) -> "Policies":
+        """The same skills, with only the pairs that are marked in `kept`."""
         return Policies(offsets(kept)[self.first_pair], self.state[kept], self.choice[kept])
 
     def batches(self) -> Iterator[tuple[slice, "Policies"]]:
-        """Runs of whole skills, of about `BATCH` pairs each, so that working on one takes little memory."""
+        """Groups of whole skills, of about `BATCH` pairs each, so that working on one takes little memory."""
         later = np.flatnonzero(np.diff(self.first_pair[:-1] // BATCH)) + 1
         for first, stop in pairwise([0, *later.tolist(), len(self.first_pair) - 1]):
             pairs = slice(self.first_pair[first], self.first_pair[stop])
@@ -57,6 +59,11 @@ class Links(NamedTuple):
     outcome: np.ndarray  # int32 [links]
     next_pair: np.ndarray  # int32 [links]; −1 where the skill ends
 
+    @property
+    def deterministic(self) -> bool:
+        """Whether each of the choices has a single outcome."""
+        return len(self.outcome) == len(self.first_link) - 1
+
 
 def onward_chances(
     first_link: np.ndarray, next_pair: np.ndarray, probability: np.ndarray, pairs: int
@@ -68,13 +75,17 @@ def onward_chances(
 
 
 def moves_as_choices(dynamics: Dynamics) -> Choices:
+    """The actions, as the choices that level 1 is built on."""
     outcomes = dynamics.first_outcome, dynamics.next_state, dynamics.probability, dynamics.ends
     return Choices(dynamics.move_state(), np.ones(len(dynamics.action)), *outcomes)
 
 
 def link(below: Choices, policies: Policies, made: np.ndarray, first_made: np.ndarray, states: int) -> Links:
-    """Follow the choices `made`, which are grouped by skill, into the pairs of `policies`."""
-    if below.certain:
+    """For each outcome of the choices `made`, the pair of the same skill that it leads to.
+
+    `made` is grouped by skill, and `first_made` gives each skill's first.
+    """
+    if below.deterministic:
         outcome, first_link = made, np.arange(len(made) + 1, dtype=np.int32)
     else:
         count = np.diff(below.first_outcome)[made].sum(dtype=np.int64)

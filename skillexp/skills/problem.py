@@ -17,7 +17,7 @@ TIE = 1e-9  # far below the cost of a step, so that tied choices never form a lo
 
 
 class Problem(NamedTuple):
-    """A candidate is something that a pair could choose. Each has links, as in `Links`."""
+    """An MDP whose states are pairs. Its actions are the *candidates*: what each pair could choose."""
 
     first_candidate: np.ndarray  # int32 [pairs + 1]
     choice: np.ndarray  # int32 [candidates]
@@ -26,6 +26,11 @@ class Problem(NamedTuple):
     next_pair: np.ndarray  # int32 [links]
     probability: np.ndarray  # float64 [links]
     reward: np.ndarray  # float64 [links]
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether each candidate has a single outcome."""
+        return len(self.next_pair) == len(self.choice)
 
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each candidate, the highest of the candidates' values in its pair."""
@@ -55,24 +60,24 @@ def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem
 
 
 def enters_target(
-    aims: SkillTargets, below: Choices, links: Links, skills: slice = slice(None)
+    targets: SkillTargets, below: Choices, links: Links, skills: slice = slice(None)
 ) -> np.ndarray:
     """Whether each link of these skills reaches its skill's target.
 
     Ending the episode there, as by falling into a hole, counts only if the target holds nothing but endings.
     """
-    target = np.repeat(aims.target[skills], np.diff(links.first_of_skill))
-    inside = aims.cluster[below.next_state[links.outcome]] == target
-    return inside & (aims.only_endings[target] | ~below.ends[links.outcome])
+    target = np.repeat(targets.target[skills], np.diff(links.first_of_skill))
+    inside = targets.cluster[below.next_state[links.outcome]] == target
+    return inside & (targets.only_endings[target] | ~below.ends[links.outcome])
 
 
-def crossing_problem(aims: SkillTargets, below: Choices, policies: Policies) -> Problem:
+def crossing_problem(targets: SkillTargets, below: Choices, policies: Policies) -> Problem:
     """+1 for entering the target, −1 for entering another cluster or ending elsewhere; other steps cost."""
-    problem, links = candidates(below, policies, len(aims.cluster))
-    source = np.repeat(aims.source, np.diff(links.first_of_skill))
-    strays = below.ends[links.outcome] | (aims.cluster[below.next_state[links.outcome]] != source)
+    problem, links = candidates(below, policies, len(targets.cluster))
+    source = np.repeat(targets.source, np.diff(links.first_of_skill))
+    strays = below.ends[links.outcome] | (targets.cluster[below.next_state[links.outcome]] != source)
     last_step = np.select(
-        [enters_target(aims, below, links), strays & (links.next_pair < 0)], [1, -1], -SKILL_STEP_COST
+        [enters_target(targets, below, links), strays & (links.next_pair < 0)], [1, -1], -SKILL_STEP_COST
     )
     return problem._replace(
         reward=last_step - SKILL_STEP_COST * (problem.duration[owners(links.first_link)] - 1)

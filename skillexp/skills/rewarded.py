@@ -58,7 +58,9 @@ def _checked_reward(returned: object, steps: int, skill: int) -> np.ndarray:
 
 def _check_that_all_end(policies: Policies, moves: Choices, names: Sequence[str]) -> None:
     chains = Chains(moves, policies, len(names))
-    for pair in np.flatnonzero(~chains.can_take(chains.links.next_pair < 0)):
+    ends = chains.can_take(chains.links.next_pair < 0)
+    if not ends.all():
+        pair = np.argmin(ends)
         raise InputError(
             f"The skill of reward function {owners(policies.first_pair)[pair]} would never end from state "
             f"{names[policies.state[pair]]}, as it can gain in a loop. List where it ends in `stops`, "

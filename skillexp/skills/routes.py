@@ -1,4 +1,4 @@
-"""Where skills that go somewhere can run, and their shortest routes there."""
+"""The targets of a level's skills, and the shortest routes to them."""
 
 import heapq
 from typing import Any, NamedTuple
@@ -27,11 +27,11 @@ class SkillTargets(NamedTuple):
 
 
 def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillTargets:
-    """One aim for each ordered pair of clusters that some choice can cross between.
+    """A skill for each ordered pair of clusters that some choice can cross between.
 
     `acting` says of each state whether it has actions.
     """
-    state = below.state if below.certain else below.state[owners(below.first_outcome)]
+    state = below.state if below.deterministic else below.state[owners(below.first_outcome)]
     found = [np.empty(0, np.int64)]
     for first in range(0, len(state), BATCH):
         source, entered = cluster[state[first : first + BATCH]], below.next_state[first : first + BATCH]
@@ -41,7 +41,7 @@ def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillT
         found.append(keys[np.diff(keys, prepend=-1) != 0])
     keys = np.unique(np.concatenate(found))
     gate = (keys & 0xFFFFFFFF).astype(np.int32)
-    pairs, aim, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
+    pairs, skill, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
     source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
     reach = np.bincount(cluster).astype(np.int32)[source]
     return SkillTargets(
@@ -51,11 +51,11 @@ def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillT
         target,
         reach,
         offsets(gates),
-        gate[np.argsort(aim, kind="stable")],
+        gate[np.argsort(skill, kind="stable")],
     )
 
 
-def subgoal_aims(subgoals: np.ndarray, reach: np.ndarray, acting: np.ndarray) -> SkillTargets:
+def subgoal_targets(subgoals: np.ndarray, reach: np.ndarray, acting: np.ndarray) -> SkillTargets:
     subgoals, first_gate = subgoals.astype(np.int32), np.arange(len(subgoals) + 1, dtype=np.int32)
     source = np.full(len(subgoals), ANYWHERE, np.int32)
     return SkillTargets(
@@ -81,9 +81,9 @@ class _Arrivals(NamedTuple):
 
 def _arrivals(below: Choices, states: int) -> _Arrivals:
     outcome, first = group_by(below.next_state, states)
-    choice = outcome if below.certain else owners(below.first_outcome)[outcome]
+    choice = outcome if below.deterministic else owners(below.first_outcome)[outcome]
     cost = below.duration[choice]
-    if not below.certain:
+    if not below.deterministic:
         cost /= below.probability[outcome]
     return _Arrivals(first, choice, below.state[choice], cost, below.ends[outcome])
 
@@ -93,18 +93,20 @@ class Routes(NamedTuple):
     longest: np.ndarray  # float64 [skills]: the steps from each skill's farthest state
 
 
-def shortest_routes(aims: SkillTargets, below: Choices, rng: np.random.Generator) -> Routes:
+def shortest_routes(targets: SkillTargets, below: Choices, rng: np.random.Generator) -> Routes:
     """Each skill's quickest choice in every state from which its target can be reached; ties are drawn.
 
     Without chance this is the exact plan. With chance, an outcome counts as its duration over its
     probability, which gives a sound policy to improve on.
     """
-    room = int(aims.reach.sum(dtype=np.int64))
+    room = int(targets.reach.sum(dtype=np.int64))
     policies = Policies(
-        np.zeros(len(aims.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
+        np.zeros(len(targets.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
-    longest = np.zeros(len(aims.target))
-    pairs = _search(aims, _arrivals(below, len(aims.cluster)), Routes(policies, longest), new_stream(rng))
+    longest = np.zeros(len(targets.target))
+    pairs = _search(
+        targets, _arrivals(below, len(targets.cluster)), Routes(policies, longest), new_stream(rng)
+    )
     return Routes(Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs]), longest)
 
 
@@ -112,15 +114,17 @@ _SEEN = record(distance="f8", skill="i4", choice="i4", ties="i4")
 
 
 @kernel
-def _search(aims: SkillTargets, arrivals: _Arrivals, routes: Routes, stream: np.ndarray) -> int:
+def _search(targets: SkillTargets, arrivals: _Arrivals, routes: Routes, stream: np.ndarray) -> int:
     """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill."""
-    seen: Any = np.empty(len(aims.cluster), _SEEN)
+    seen: Any = np.empty(len(targets.cluster), _SEEN)
     for state in range(len(seen)):
         seen[state].skill = -1
     policies, pairs = routes.policies, 0
-    for skill in range(len(aims.target)):
-        source, target, stop = aims.source[skill], aims.target[skill], pairs + aims.reach[skill]
-        queue = [(0.0, gate) for gate in aims.gate[aims.first_gate[skill] : aims.first_gate[skill + 1]]]
+    for skill in range(len(targets.target)):
+        source, target, stop = targets.source[skill], targets.target[skill], pairs + targets.reach[skill]
+        queue = [
+            (0.0, gate) for gate in targets.gate[targets.first_gate[skill] : targets.first_gate[skill + 1]]
+        ]
         while queue and pairs < stop:
             distance, state = heapq.heappop(queue)
             if distance > 0:
@@ -135,9 +139,13 @@ def _search(aims: SkillTargets, arrivals: _Arrivals, routes: Routes, stream: np.
                 if known.skill == skill and through > known.distance:
                     continue
                 inside = (
-                    aims.cluster[earlier] != target if source == ANYWHERE else aims.cluster[earlier] == source
+                    targets.cluster[earlier] != target
+                    if source == ANYWHERE
+                    else targets.cluster[earlier] == source
                 )
-                if not inside or (arrivals.ends[arrival] and (distance > 0 or not aims.only_endings[target])):
+                if not inside or (
+                    arrivals.ends[arrival] and (distance > 0 or not targets.only_endings[target])
+                ):
                     continue
                 choice = arrivals.choice[arrival]
                 if known.skill != skill or through < known.distance:

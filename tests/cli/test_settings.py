@@ -19,6 +19,7 @@ REQUIRED = {
     "domain=grid": ["domain.path=map.txt"],
     "domain=gymnasium": ["domain.id=FrozenLake-v1"],
     "domain=table": ["domain.path=table.csv", "domain.start=a"],
+    "change=phases": ["change.paths=[map.txt]"],
     "method=file": ["method.path=hierarchy.csv"],
 }
 
@@ -30,7 +31,8 @@ def test_every_option_builds(option):
     write("hierarchy.csv", "state,level_1\nr1c1,0\n")
     group, name = option.split("=")
     if group == "experiment":  # One domain and one task stand for the rest, which may be many.
-        plans = plans_of(option, "domain=hanoi", "task=random", "agent.n_step=true", "wavelet.scale=1")
+        domain = "domain=two_rooms" if name == "study_change" else "domain=hanoi"  # Doors need a map.
+        plans = plans_of(option, domain, "task=random", "agent.n_step=true", "wavelet.scale=1")
         assert all(plan.params["training.epochs"].isdigit() for plan in plans) and plans
     else:
         assert plans_of(option, *REQUIRED.get(option, []))[0].params[group] == name
@@ -65,7 +67,7 @@ def test_a_domains_file_shows_its_functions_defaults(file):
         ("clustering.levels=[3,11]", "that decrease"),
         ("trails=3", "Did you mean trials"),
         ("agnet.alpha=1", "Did you mean agent.alpha"),
-        ("agent=option", "agent must be one of option_q"),
+        ("agent=option", "agent must be one of dyna_q, option_q"),
         ("domain.goal=nowhere", "has no state"),
         ("domain=hanio", "domain must be one of .*hanoi"),
         ("experiment=papre", "experiment must be one of .*paper"),
@@ -179,3 +181,11 @@ def test_cfg_shows_what_would_run():
     wanted = {"domain.kwargs.is_slippery": False, "agent.alpha": 0.2, "method.near": catalog.Auto.near}
     assert flatten(OmegaConf.to_container(OmegaConf.create(text))).items() >= wanted.items()
     assert "path: ???" in train("--cfg", "job", "domain=grid").stdout
+
+
+def test_an_edited_phase_makes_another_run():
+    identities = set()
+    for phase in ("S.G\n", "S..G\n", "S.G\n"):
+        write("phase.txt", phase)
+        identities.add(plans_of("change=phases", "change.paths=[phase.txt]")[0].identity)
+    assert len(identities) == 2

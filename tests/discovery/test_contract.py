@@ -11,14 +11,12 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from omegaconf import OmegaConf
 
 from skillexp import catalog, discovery, domains
 from skillexp.discovery import Hierarchy, Rewards, Subgoals
 from skillexp.discovery.check import checked
 from skillexp.discovery.hierarchy_file import write_hierarchy
 from skillexp.errors import InputError
-from skillexp.settings import Section
 from tests.discovery.helpers import assert_nested_and_connected, graph_of, random_graph, rng
 
 FILES = {path.stem: path for path in sorted((Path(__file__).parents[2] / "conf/method").glob("*.yaml"))}
@@ -53,15 +51,6 @@ def contents(found, graph):
 
 def test_every_method_has_a_file():
     assert sorted(discovery.METHODS) == list(FILES)
-
-
-@pytest.mark.parametrize("name", FILES)
-def test_the_file_has_the_functions_arguments_and_defaults(name):
-    expected = {"_target_": f"skillexp.discovery.{name}"}
-    for key, parameter in list(inspect.signature(getattr(discovery, name)).parameters.items())[2:]:
-        value = "???" if parameter.default is parameter.empty else parameter.default
-        expected[key] = f"${{{key}}}" if isinstance(value, Section) else value
-    assert OmegaConf.to_container(OmegaConf.load(FILES[name])) == expected
 
 
 @pytest.mark.parametrize("name", catalog.METHODS)

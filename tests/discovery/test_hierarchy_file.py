@@ -120,5 +120,5 @@ def test_a_learned_model_grows_into_the_files_hierarchy_and_reads_it_once(monkey
 def test_a_known_world_that_loses_a_state_is_refused():
     domain = domains.four_rooms()
     write_hierarchy("h.csv", louvain(domain.graph, rng()), domain.state_names)
-    with pytest.raises(InputError, match="model=learned"):
+    with pytest.raises(InputError, match="no row for a door"):
         run(domain, partial(file, path="h.csv"), change=DoorChange(1), trials=1)
