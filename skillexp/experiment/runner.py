@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
 
@@ -78,14 +78,15 @@ class Runner:
             threads = 1
 
         def one(trial: int) -> TrialRecord:
-            given = self.cache("skills", trial, lambda: self._build(trial, found)) if known else None
+            given: tuple[Built, Discovery] | None = None
+            if known:
+                built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found))
+                given = built, hierarchy if trial else found
             with self._stage("agent"):
                 runner = TrialRunner(setup, trial, common or phases(trial), given)
             record = runner.run(bar.update)
             if trial == 0:
                 self.first = runner.in_full()
-                if known and not record.rebuilds and not isinstance(found, Hierarchy):
-                    self.first = replace(self.first, found=found)
             return record
 
         steps = trials * self.protocol.epochs * self.protocol.epoch_steps

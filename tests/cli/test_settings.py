@@ -67,6 +67,7 @@ def test_a_domains_file_shows_its_functions_defaults(file):
         ("clustering.levels=[3,11]", "that decrease"),
         ("trails=3", "Did you mean trials"),
         ("agnet.alpha=1", "Did you mean agent.alpha"),
+        ("model.rebuild=update", "model.rebuild needs model=learned"),
         ("agent=option", "agent must be one of dyna_q, option_q"),
         ("domain.goal=nowhere", "has no state"),
         ("domain=hanio", "domain must be one of .*hanoi"),
