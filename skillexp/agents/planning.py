@@ -52,6 +52,8 @@ class Planner(NamedTuple):
         new_entry[handover.old_entry[kept]] = kept
         passed_on = np.append(self.passed_on, np.full(len(q.top) - len(self.passed_on), initial_value))
         tally, tries = regrouped(self.tally, new_entry, len(q.values)), handover.carried(self.tries, 0)
+        if self.plan.kind == R_MAX:
+            _bound_everywhere(self.plan, tries, handover.table, q)
         return _planner(self.plan, tally, tries, passed_on, q, self.account)
 
 
@@ -105,8 +107,8 @@ def _doubt_everything(planner: Planner, table: SkillTable, q: QTable, optimistic
         outcome = planner.tally.outcomes[at]
         if planner.tries[outcome.state]:
             planner.tries[outcome.state], planner.passed_on[outcome.choice] = 0, optimistic
-            if set_value(q, outcome.choice, outcome.state, optimistic):
-                rank(table, q, outcome.choice)
+            q.values[outcome.state] = optimistic
+    _bound_everywhere(planner.plan, planner.tries, table, q)
 
 
 @hot
@@ -164,12 +166,37 @@ def _back_up(planner: Planner, table: SkillTable, q: QTable, state: int, entry: 
             total += outcome.count * (outcome.reward + outcome.discount * later)
             tries += outcome.count
         at = outcome.next
-    if set_value(q, state, entry, total / tries):
+    moved = q.values[entry] != total / tries
+    stale = set_value(q, state, entry, total / tries)
+    if planner.plan.kind == R_MAX and moved and table.first_caller[entry]:
+        stale |= _bound_unknown_skills(planner.plan, planner.tries, table, q, state)
+    if stale:
         rank(table, q, state)
     change = abs(q.top[state].best - planner.passed_on[state])
     if change > planner.plan.threshold:
         set_key(planner.queue, state, -change, np.int32(0))  # type: ignore[arg-type]
     _pay(planner)
+
+
+@hot
+def _bound_unknown_skills(plan: Plan, tries: np.ndarray, table: SkillTable, q: QTable, state: int) -> bool:
+    """Give each unknown skill the value of what it calls first. Return whether to rank the state afresh.
+
+    No skill can be worth more, so this is still optimistic. R-max then tries only the skills that begin as
+    its best choice does, where trying each skill in each state would take longer than any trial.
+    """
+    stale = False
+    for entry in range(table.first_entry[state], table.first_entry[state + 1]):
+        if table.call[entry] >= 0 and tries[entry] < plan.known_after and q.values[entry] > -np.inf:
+            stale |= set_value(q, state, entry, q.values[table.call[entry]])
+    return stale
+
+
+@hot
+def _bound_everywhere(plan: Plan, tries: np.ndarray, table: SkillTable, q: QTable) -> None:
+    for state in range(len(q.top)):
+        _bound_unknown_skills(plan, tries, table, q, state)
+        rank(table, q, state)
 
 
 @hot
