@@ -90,6 +90,9 @@ def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:
     if traits.has_chance:
         # Values must average over outcomes, and a quicker route must stand out from that noise.
         defaults |= {"alpha_decay": 0.02, "epsilon": 0.2, "gamma": round(1 - 4 / max(horizon, 100), 8)}
+    elif traits.has_own_rewards:
+        # There is no noise to average out, and where costs are large every skill's value has far to fall.
+        defaults["alpha"] = 1.0
     if traits.has_free_steps:
         # Without a discount, circling is worth as much as arriving. A mild one keeps slow, safe routes best.
         defaults["gamma"] = round(1 - 1 / max(horizon, 100), 8)

@@ -14,6 +14,7 @@ from skillexp.mdp.task import GOAL_REWARD, MDP, arrivals, make_mdp
 
 class Traits(NamedTuple):
     has_chance: bool  # some move has several outcomes
+    has_own_rewards: bool
     has_free_steps: bool  # some step costs nothing, or pays, without ending the episode
     has_paying_steps: bool
     has_cheap_failure: bool  # the episode can end short of the goal, at no more cost than a step
@@ -37,6 +38,7 @@ def task_traits(domain: Domain, drawn: bool) -> Traits:
         cheapest_step = mdp.reward.max(where=~mdp.ends, initial=-np.inf)
         known[drawn] = Traits(
             not dynamics.deterministic,
+            task.reward is not None,
             bool(cheapest_step >= 0),
             bool(cheapest_step > 0),
             bool((mdp.reward[mdp.ends & ~mdp.arrives] >= cheapest_step).any()),

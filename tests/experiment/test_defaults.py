@@ -32,7 +32,7 @@ def test_defaults_follow_chance_free_steps_and_traps_and_yield_to_settings():
         Training(100, 100, 0),
     )
     assert (trap.agent, trap.training) == (
-        Agent(0.4, 0.99, 0.1, 0.1, alpha_decay=0),
+        Agent(1, 0.99, 0.1, 0.1, alpha_decay=0),
         Training(100, 1000, 100),
     )
     assert resolve(BEYOND_THE_PAPER["rain"]()).training.time_limit == 200
@@ -48,6 +48,10 @@ def test_ten_times_the_training_closes_nine_tenths_of_the_way(name):
             domain, method, trials=4, training=Training(1000), evaluation=Evaluation(every=100, runs=100)
         )
         assert result.eval_regret[:, -2:].mean() < 0.1, method
+
+
+def test_auto_learns_the_cliff_within_the_default_training():
+    assert run(BEYOND_THE_PAPER["cliff"](), "auto").eval_regret[:, -1].mean() < 0.1
 
 
 def test_an_agent_does_not_learn_to_jump_into_holes(tmp_path):

@@ -10,7 +10,7 @@ from tests.random_domains import corridor, domain_of
 
 
 def test_never_arriving_is_regret_one_however_bad_the_worst_policy_is():
-    result = run(domains.gymnasium("CliffWalking-v1"), "primitive", training=Training(3))
+    result = run(domains.gymnasium("CliffWalking-v1"), "primitive", training=Training(1))
     assert result.worst_return[0] == -10_000
     assert result.mean_success < 0.01
     assert result.regret == pytest.approx(1, abs=0.01)
