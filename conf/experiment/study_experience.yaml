@@ -13,6 +13,6 @@ sweep:
   methods:
     - method=primitive,louvain,graphwave,auto model=learned
     - method=auto method.near=0 method.rings=0 model=learned
-    # Without frontier skills, the graph stays half seen.
+    # Without frontier skills, the graph stays partly seen for longer.
     - method=louvain,graphwave model=learned model.frontier=false
     - method=louvain,graphwave model=known
