@@ -42,7 +42,9 @@ def test_both_commands_work_once_installed(package, tmp_path):
     shutil.rmtree("source")
 
     def installed(program, *arguments):
-        return command([programs / program, *arguments], env=os.environ | {"PYTHONPATH": ""}).stdout
+        # Compiling once is enough.
+        settings = {"PYTHONPATH": "", "NUMBA_DISABLE_JIT": str(int(package is git_url))}
+        return command([programs / program, *arguments], env=os.environ | settings).stdout
 
     assert str(site) in installed("python", "-c", "import skillexp; print(skillexp)")
     # This method has the least to compile.
