@@ -1,5 +1,6 @@
 """From an agent's settings to the agent of one trial."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from skillexp.engine.interfaces import Agent
 from skillexp.settings import Agent as AgentSettings
 from skillexp.settings import DynaQ, PrioritizedSweeping, RMax, Section
 from skillexp.skills.table import SkillTable
+
+_RATES_OF = attrgetter(*Rates._fields)
 
 
 def new_agent(settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.ndarray]) -> Agent:
@@ -32,7 +35,7 @@ def new_agent(settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.nd
         plan = Plan(R_MAX, settings.planning_steps, float(settings.threshold), known_after)
         return new_option_q(table, rates, settings.n_step, plan, streams[0])
     assert isinstance(settings, AgentSettings)
-    rates = Rates._make(float(getattr(settings, name)) for name in Rates._fields)
+    rates = Rates._make(map(float, _RATES_OF(settings)))
     return new_option_q(table, rates, settings.n_step, _plan(settings), streams[0])
 
 

@@ -9,18 +9,17 @@ from skillexp.skills.table import SkillTable
 
 
 class Curiosity(NamedTuple):
-    tried: np.ndarray  # bool [entries]; empty for an agent without frontier skills
+    tried: np.ndarray  # bool [entries]
     frontier_stop: int  # the frontier skills come right after the actions, and before this skill
-
-
-NO_CURIOSITY = Curiosity(np.empty(0, np.bool_), 0)
 
 
 @hot
 def curious_choice(
-    table: SkillTable, curiosity: Curiosity, state: int, epsilon: float, stream: np.ndarray
+    table: SkillTable, curiosity: Curiosity | None, state: int, epsilon: float, stream: np.ndarray
 ) -> int:
     """An untried action if there is one; or else, with probability `epsilon`, a frontier skill; or −1."""
+    if curiosity is None:
+        return -1
     entry: Any = np.int64(table.first_entry[state])
     stop, chosen, untried = table.first_entry[state + 1], -1, 0
     while entry < stop and table.call[entry] < 0:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agents.curiosity import NO_CURIOSITY, Curiosity, curious_choice
+from skillexp.agents.curiosity import Curiosity, curious_choice
 from skillexp.agents.planning import R_MAX, Plan, Planner, learn_model, new_planner, plan_ahead
 from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table, rank
 from skillexp.agents.updates import Jump, Rates, update
@@ -30,12 +30,12 @@ class OptionQ(NamedTuple):
     stack: CallStack
     q: QTable
     rates: Rates
-    curiosity: Curiosity
     status: np.ndarray  # _STATUS [1]
-    # _TRAIL_STEP, or None without n-step updates. The compiler then leaves them out, which saves a tenth.
-    trail: np.ndarray | None
-    planner: Planner | None  # likewise left out where there is none
-    choices: np.ndarray  # float32 [states]: top-level choices made in each; empty unless ε decays
+    # Each of these is None where it is not needed. The compiler then leaves it out, which saves a tenth.
+    trail: np.ndarray | None  # _TRAIL_STEP, for n-step updates
+    planner: Planner | None
+    curiosity: Curiosity | None  # with frontier skills
+    choices: np.ndarray | None  # float32 [states]: the top-level choices made in each, by which ε decays
     uses: np.ndarray  # int64 [levels + 1]
     stream: np.ndarray
 
@@ -43,13 +43,8 @@ class OptionQ(NamedTuple):
     def act(self, state: int) -> int:
         table, status = self.table, self.status[0]
         if status.depth == 0:
-            epsilon = self.rates.epsilon
-            if len(self.choices):
-                epsilon /= max(1.0, self.rates.epsilon_decay * self.choices[state])
-                self.choices[state] += 1
-            entry = -1
-            if len(self.curiosity.tried):
-                entry = curious_choice(table, self.curiosity, state, epsilon, self.stream)
+            epsilon = _epsilon(self.choices, self.rates, state)
+            entry = curious_choice(table, self.curiosity, state, epsilon, self.stream)
             if entry < 0:
                 entry = epsilon_greedy(table, self.q, state, epsilon, self.stream)
             status.chosen = entry = index(entry)
@@ -100,7 +95,7 @@ class OptionQ(NamedTuple):
     @hot
     def add_state(self, state: int, actions: np.ndarray) -> None:
         append_state(self.table, state, actions)
-        rank(self.table, self.q, state)
+        rank(self.table.first_entry, self.q, state)
 
     @hot
     def is_idle(self) -> bool:
@@ -115,8 +110,10 @@ class OptionQ(NamedTuple):
         states, stack = len(table.first_entry) - 1, new_stack(table)
         updates = handover.carried(q.updates, 0) if self.rates.alpha_decay else q.updates
         new_q, curiosity = new_q_table(table, values)._replace(updates=updates), self.curiosity
-        if handover.frontier_stop is not None or len(curiosity.tried):
-            tried = handover.carried(lengthened(curiosity.tried, len(q.values)), False) & (not handover.doubt)
+        if curiosity is None and handover.frontier_stop is not None:
+            curiosity = Curiosity(np.zeros(len(q.values), np.bool_), handover.frontier_stop)
+        if curiosity is not None:
+            tried = handover.carried(curiosity.tried, False) & (not handover.doubt)
             curiosity = Curiosity(tried, handover.frontier_stop or curiosity.frontier_stop)
         return self._replace(
             curiosity=curiosity,
@@ -124,7 +121,7 @@ class OptionQ(NamedTuple):
             stack=stack,
             q=new_q,
             planner=self.planner and self.planner.with_table(handover, new_q, start),
-            choices=lengthened(self.choices, states * (self.rates.epsilon_decay > 0)),
+            choices=None if self.choices is None else lengthened(self.choices, states),
             uses=lengthened(self.uses, len(stack.frames)),
         )
 
@@ -145,20 +142,19 @@ def new_option_q(
 ) -> OptionQ:
     stack, q = new_stack(table), new_q_table(table, rates.initial_value, rates.alpha_decay > 0)
     status, trail = np.zeros(1, _STATUS), np.zeros(256, _TRAIL_STEP) if n_step else None
-    choices = np.zeros(len(q.top) * (rates.epsilon_decay > 0), np.float32)
-    return OptionQ(
-        table,
-        stack,
-        q,
-        rates,
-        NO_CURIOSITY,
-        status,
-        trail,
-        plan and new_planner(plan, q, rates.initial_value),
-        choices,
-        np.zeros(len(stack.frames), np.int64),
-        stream,
-    )
+    planner = plan and new_planner(plan, q, rates.initial_value)
+    choices = np.zeros(len(q.top), np.float32) if rates.epsilon_decay else None
+    uses = np.zeros(len(stack.frames), np.int64)
+    return OptionQ(table, stack, q, rates, status, trail, planner, None, choices, uses, stream)
+
+
+@hot
+def _epsilon(choices: np.ndarray | None, rates: Rates, state: int) -> float:
+    """The chance of exploring in the choice that is about to be made, which this counts."""
+    if choices is None:
+        return rates.epsilon
+    choices[state] += 1
+    return rates.epsilon / max(1.0, rates.epsilon_decay * (choices[state] - 1))
 
 
 @hot

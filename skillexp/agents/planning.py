@@ -150,7 +150,7 @@ def _simulate(planner: Planner, table: SkillTable, q: QTable, rates: Rates, stre
     later = 0.0 if outcome.ends else q.top[outcome.next_state].best
     state, entry = index(outcome.choice), index(outcome.state)
     if move_toward(q, state, entry, outcome.reward + outcome.discount * later, rates):
-        rank(table, q, state)
+        rank(table.first_entry, q, state)
     _pay(planner)
 
 
@@ -171,7 +171,7 @@ def _back_up(planner: Planner, table: SkillTable, q: QTable, state: int, entry: 
     if planner.plan.kind == R_MAX and moved and table.first_caller[entry]:
         stale |= _bound_unknown_skills(planner.plan, planner.tries, table, q, state)
     if stale:
-        rank(table, q, state)
+        rank(table.first_entry, q, state)
     change = abs(q.top[state].best - planner.passed_on[state])
     if change > planner.plan.threshold:
         set_key(planner.queue, state, -change, np.int32(0))  # type: ignore[arg-type]
@@ -196,7 +196,7 @@ def _bound_unknown_skills(plan: Plan, tries: np.ndarray, table: SkillTable, q: Q
 def _bound_everywhere(plan: Plan, tries: np.ndarray, table: SkillTable, q: QTable) -> None:
     for state in range(len(q.top)):
         _bound_unknown_skills(plan, tries, table, q, state)
-        rank(table, q, state)
+        rank(table.first_entry, q, state)
 
 
 @hot

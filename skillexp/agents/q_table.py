@@ -23,14 +23,14 @@ def new_q_table(table: SkillTable, values: np.ndarray | float, count_updates: bo
     values = np.where(table.role == VALUED, values, np.float64(-np.inf))
     updates = np.zeros(len(values) * count_updates, np.float32)
     q = QTable(values, np.empty(len(table.first_entry) - 1, _TOP), updates)
-    rank_all(table, q)
+    rank_all(table.first_entry, q)
     return q
 
 
 @hot
-def rank(table: SkillTable, q: QTable, state: int) -> None:
+def rank(first_entry: np.ndarray, q: QTable, state: int) -> None:
     """Find a state's top afresh, in one pass without branches."""
-    first, stop = index(table.first_entry[state]), index(table.first_entry[state + 1])
+    first, stop = index(first_entry[state]), index(first_entry[state + 1])
     best, ties, leader = -np.inf, 0, first
     for entry in range(first, stop):
         value = q.values[index(entry)]
@@ -42,9 +42,9 @@ def rank(table: SkillTable, q: QTable, state: int) -> None:
 
 
 @hot
-def rank_all(table: SkillTable, q: QTable) -> None:
+def rank_all(first_entry: np.ndarray, q: QTable) -> None:
     for state in range(len(q.top)):
-        rank(table, q, state)
+        rank(first_entry, q, state)
 
 
 @hot

@@ -67,4 +67,4 @@ def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: i
                 stale |= move_toward(q, state, other, reward + discount * following, rates)
         distance = index(table.next_caller[other])
     if stale:
-        rank(table, q, state)
+        rank(table.first_entry, q, state)

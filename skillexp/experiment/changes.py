@@ -12,7 +12,7 @@ from skillexp.experiment.tasks import ATTEMPTS, ScoredTask, far_state, score_tas
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
-from skillexp.settings import DoorChange, GoalChange, Phases
+from skillexp.settings import DoorChange, GoalChange
 from skillexp.worlds.doors import with_other_door
 from skillexp.worlds.phases import on_common_states, read_phases
 
@@ -25,7 +25,7 @@ class Phase(NamedTuple):
 def phases_of(
     domain: Domain, first: ScoredTask, change: Any, protocol: Protocol, rng: np.random.Generator
 ) -> list[Phase]:
-    """A trial's phases, of which the first has the task `first`. They do not depend on the method."""
+    """The phases of a trial with changes, of which the first has the task `first`. No method affects them."""
     if isinstance(change, GoalChange):
         phases = [Phase(domain, first)]
         for _ in range(change.times):
@@ -36,14 +36,12 @@ def phases_of(
         for _ in range(change.times):
             domains.append(with_other_door(domains[-1], protocol.evaluation_steps, rng))
         return _scored(domains, protocol)
-    if isinstance(change, Phases):
-        return _scored([domain, *read_phases(domain, change.paths)], protocol)
-    return [Phase(domain, first)]
+    return _scored([domain, *read_phases(domain, change.paths)], protocol)
 
 
-def first_steps(phases: int, protocol: Protocol) -> list[int]:
-    """The training steps before each phase. Changes are evenly spaced, and fall between epochs."""
-    return [protocol.epochs * phase // phases * protocol.epoch_steps for phase in range(phases)]
+def phase_ends(phases: int, protocol: Protocol) -> list[int]:
+    """The training steps by the end of each phase. Changes are evenly spaced, and fall between epochs."""
+    return [protocol.epochs * phase // phases * protocol.epoch_steps for phase in range(1, phases + 1)]
 
 
 def _scored(domains: Sequence[Domain], protocol: Protocol) -> list[Phase]:

@@ -33,3 +33,18 @@ class _Clock(event.Listener):
 _clock = _Clock()
 event.register("numba:compiler_lock", _clock)
 working_time = _clock.read
+
+
+class Stopwatch:
+    """A context that adds `(name, seconds)` to a list."""
+
+    __slots__ = ("_began", "_name", "_spans")
+
+    def __init__(self, spans: list[tuple[str, float]], name: str) -> None:
+        self._spans, self._name = spans, name
+
+    def __enter__(self) -> None:
+        self._began = working_time()
+
+    def __exit__(self, *error: object) -> None:
+        self._spans.append((self._name, working_time() - self._began))

@@ -7,7 +7,7 @@ import skillexp.agents.building
 import skillexp.models.known  # noqa: F401
 from skillexp.compiled import hot
 from skillexp.engine.driver import PROGRESS, Curves, Protocol, drive
-from skillexp.engine.evaluation import new_evaluator
+from skillexp.engine.evaluation import Evaluator, new_evaluator
 from skillexp.engine.interfaces import Agent, Handover, Model
 from skillexp.mdp.task import MDP
 from skillexp.models.counts import CountModel
@@ -15,6 +15,7 @@ from skillexp.skills.reshaping import resized
 from skillexp.worlds.table import TableWorld
 
 LEAST_STATES = 256  # for which a learned model makes room
+_AT_THE_START = np.array([(0, 0, -1, -1)], PROGRESS)
 
 
 class Learner:
@@ -25,8 +26,9 @@ class Learner:
     ) -> None:
         """`streams` are the random streams of training and of evaluation."""
         self.model, self.agent, self.protocol, self._streams = model, agent, protocol, streams
-        self.curves = Curves(np.zeros(protocol.epochs), *np.zeros((2, protocol.epochs // protocol.every)))
-        self.progress = np.array([(0, 0, -1, -1)], PROGRESS)
+        points = protocol.epochs // protocol.every
+        self.curves = Curves(np.zeros(protocol.epochs), np.zeros(points), np.zeros(points))
+        self.progress = _AT_THE_START.copy()
         self.steps = 0
         self.enter(mdp)
 
@@ -42,7 +44,7 @@ class Learner:
 
     def enter(self, mdp: MDP) -> None:
         """Make this the world, between two episodes."""
-        self.world, self.test_world = TableWorld(mdp, self._streams[0]), TableWorld(mdp, self._streams[1])
+        self._mdp = mdp
         self._renew_evaluator()
 
     def hand_over(self, handover: Handover) -> None:
@@ -78,9 +80,9 @@ class Learner:
         return isinstance(self.model, CountModel) and self.model.is_due() and self.agent.is_idle()
 
     def _advance(self, until: int, protocol: Protocol) -> None:
-        loop = _compiled_drive if isinstance(self.agent, tuple) else drive
+        loop = _drive_compiled if isinstance(self.agent, tuple) else _drive_in_table
         while self.steps < until:
-            parts = self.world, self.model, self.agent, self.test_world, self.evaluator
+            parts = self._mdp, self._streams[0], self.model, self.agent, self.evaluator
             loop(*parts, protocol, self.curves, self.progress, until)
             self.steps = int(self.progress["steps"][0])
             if self.steps == until or self.is_due():
@@ -107,6 +109,20 @@ class Learner:
         )
 
 
-@hot
-def _compiled_drive(world, model, agent, test_world, evaluator, protocol, curves, progress, until):  # type: ignore[no-untyped-def]
+def _drive_in_table(
+    mdp: MDP,
+    stream: np.ndarray,
+    model: Model,
+    agent: Agent,
+    evaluator: Evaluator,
+    protocol: Protocol,
+    curves: Curves,
+    progress: np.ndarray,
+    until: int,
+) -> None:
+    """Both worlds are made here, since passing the table to a kernel twice costs as much as 500 steps."""
+    world, test_world = TableWorld(mdp, stream), TableWorld(mdp, evaluator.stream)
     drive(world, model, agent, test_world, evaluator, protocol, curves, progress, until)
+
+
+_drive_compiled = hot(_drive_in_table)

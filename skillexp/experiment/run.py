@@ -9,7 +9,7 @@ from skillexp import discovery
 from skillexp.discovery.calling import Method, function_of
 from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
-from skillexp.experiment.changes import first_steps
+from skillexp.experiment.changes import phase_ends
 from skillexp.experiment.defaults import resolve
 from skillexp.experiment.rebuilding import Rebuild
 from skillexp.experiment.result import LevelSummary, Result
@@ -80,8 +80,8 @@ def run(
         **_curves(records, protocol),
         goal=np.array([each.tasks[0].goal for each in records]),
         goal_cluster_size=np.array([each.goal_cluster_size for each in records]),
-        skill_steps=np.array([each.skill_steps for each in records], float),
-        unconverged_skills=np.array([each.unconverged for each in records]),
+        skill_steps=np.array([sum(f.learning_steps for f in each.all_levels) for each in records], float),
+        unconverged_skills=np.array([sum(f.unconverged for f in each.all_levels) for each in records]),
         states_seen=np.array([each.states_seen for each in records])
         if isinstance(settings.model, LearnedModel)
         else None,
@@ -124,7 +124,7 @@ def _curves(records: list[TrialRecord], protocol: Protocol) -> dict[str, Any]:
     """The fields of a result that follow training and evaluation, each scored in the phase where it fell."""
     train_steps = protocol.epoch_steps * np.arange(1, protocol.epochs + 1)
     steps = train_steps[protocol.every - 1 :: protocol.every]
-    changes = np.array(first_steps(len(records[0].tasks), protocol)[1:], int)
+    changes = np.array(phase_ends(len(records[0].tasks), protocol)[:-1], int)
     by_phase = np.array([[task.bounds for task in each.tasks] for each in records])
     bounds = Bounds._make(by_phase[:, np.searchsorted(changes, steps)].transpose(2, 0, 1))
     train_return, returns, success = (

@@ -11,7 +11,7 @@ from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
 from skillexp.experiment.changes import Phase, phases_of
-from skillexp.experiment.clock import working_time
+from skillexp.experiment.clock import Stopwatch, working_time
 from skillexp.experiment.result import Trial
 from skillexp.experiment.seeds import Purpose, rng_for
 from skillexp.experiment.tasks import scored_tasks
@@ -19,7 +19,7 @@ from skillexp.experiment.threads import in_threads
 from skillexp.experiment.trial import Setup, TrialRecord, TrialRunner
 from skillexp.mdp.domain import Domain
 from skillexp.progress import progress_bar
-from skillexp.settings import DoorChange, GoalChange, LearnedModel, Phases, Section, Skills
+from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Section, Skills
 from skillexp.skills.build import Built, build_skills
 from skillexp.skills.sizing import tables_that_fit
 
@@ -61,8 +61,9 @@ class Runner:
         known, found = not isinstance(self.model, LearnedModel), None
 
         def phases(trial: int) -> list[Phase]:
-            changes = isinstance(self.change, GoalChange | DoorChange)
-            rng: Any = rng_for(self.seed, trial, Purpose.CHANGES) if changes else None
+            if isinstance(self.change, NoChange):
+                return [Phase(self.domain, drawn[trial])]
+            rng = rng_for(self.seed, trial, Purpose.CHANGES)
             return phases_of(self.domain, drawn[trial], self.change, self.protocol, rng)
 
         # What can be refused is tried before any trial trains.
@@ -122,11 +123,8 @@ class Runner:
             )
         return built, found if isinstance(found, Hierarchy) else None
 
-    @contextmanager
-    def _stage(self, name: str) -> Iterator[None]:
-        began = working_time()
-        yield
-        self._busy.append((name, working_time() - began))
+    def _stage(self, name: str) -> Stopwatch:
+        return Stopwatch(self._busy, name)
 
     @contextmanager
     def _timing(self) -> Iterator[None]:

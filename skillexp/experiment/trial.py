@@ -15,7 +15,7 @@ from skillexp.discovery.calling import Method, function_of
 from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.engine.driver import Curves, Protocol
 from skillexp.engine.interfaces import Handover
-from skillexp.experiment.changes import Phase, first_steps
+from skillexp.experiment.changes import Phase, phase_ends
 from skillexp.experiment.learner import Learner
 from skillexp.experiment.rebuilding import Rebuild, Rebuilder, renumbered_discovery
 from skillexp.experiment.result import Snapshot, Trial
@@ -33,6 +33,7 @@ from skillexp.skills.table import Menu, assemble
 
 STEPS_AT_A_TIME = 2**18
 MOST_SNAPSHOTS = 64
+_NO_STATES = Menu(np.zeros(1, np.int32), np.empty(0, np.int32))
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,7 @@ class TrialRecord(NamedTuple):
     curves: Curves
     goal_cluster_size: int
     levels: list[LevelFacts]  # of the last skills
-    skill_steps: float
-    unconverged: int
+    all_levels: list[LevelFacts]  # of every build
     uses: np.ndarray
     rebuilds: list[Rebuild]
     states_seen: int
@@ -77,8 +77,7 @@ class TrialRunner:
         self._setup, self._index, self._phases = setup, index, phases
         self._phase, streams = phases[0], agent_streams(setup.seed, index)
         actions = len(self._domain.action_names)
-        nothing = Menu(np.zeros(1, np.int32), np.empty(0, np.int32))
-        (table, self._levels), self._found = given or (Built(assemble(nothing, actions, []), []), None)
+        (table, self._levels), self._found = given or (Built(assemble(_NO_STATES, actions, []), []), None)
         model: Any = TrueModel(self._domain.states)
         if given is None:
             model = new_count_model(self._domain.states, actions, setup.model.memory)
@@ -102,7 +101,7 @@ class TrialRunner:
     def run(self, report: Callable[[int], object]) -> TrialRecord:
         """`report` is told of the steps as they are done."""
         learner, protocol = self._learner, self._setup.protocol
-        ends = [*first_steps(len(self._phases), protocol)[1:], learner.steps_left]
+        ends = phase_ends(len(self._phases), protocol)
         # Without rebuilds, what the first trial has seen is noted each time its steps have doubled.
         watched = self._index == 0 and isinstance(learner.model, CountModel) and not self._setup.has_skills
         for number, (phase, end) in enumerate(zip(self._phases, ends, strict=True)):
@@ -126,8 +125,7 @@ class TrialRunner:
             learner.curves,
             _cluster_size(found, tasks[0].goal),
             self._levels,
-            sum(level.learning_steps for level in self._all_levels),
-            sum(level.unconverged for level in self._all_levels),
+            self._all_levels,
             learner.agent.uses,
             self._rebuilds,
             learner.states,
@@ -208,8 +206,7 @@ class TrialRunner:
 
     def _take_snapshot(self) -> None:
         """Only the first trial keeps them, and only if its skills or its world can change."""
-        number = self._observations()
-        if self._index or (number is None and len(self._phases) == 1):
+        if self._index or ((number := self._observations()) is None and len(self._phases) == 1):
             return
         known = np.ones(self._domain.states, np.bool_)
         if number is not None:

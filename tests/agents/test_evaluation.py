@@ -52,7 +52,7 @@ def test_evaluation_matches_the_greedy_policys_exact_return(seed, restart):
     values = learner.agent.q.values
     frozen = learner_for(domain, table, Agent(alpha=1e-300), epochs=200, epoch_steps=1, **protocol)
     frozen.agent.q.values[:] = values + 1000
-    rank_all(table, frozen.agent.q)
+    rank_all(table.first_entry, frozen.agent.q)
     frozen.advance(200)
     samples, exact = frozen.curves.eval_return, exact_return(domain, table, values + 1000, 37, restart)
     assert samples.mean() == pytest.approx(exact, abs=1e-9 + 4.5 * samples.std() / len(samples) ** 0.5)

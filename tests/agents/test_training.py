@@ -94,7 +94,7 @@ def test_n_step_updates_reach_the_start_of_a_very_long_skill():
     table = table_of(domain, Subgoals([699], starts=[range(699)]))
     learner = learner_for(domain, table, Agent(alpha=1, n_step=True), epochs=1, epoch_steps=1000)
     learner.agent.q.values[2] = 0.1  # so that the skill is chosen first
-    rank_all(table, learner.agent.q)
+    rank_all(table.first_entry, learner.agent.q)
     learner.advance(699)
     assert learner.agent.q.values[table.skill == 2] == pytest.approx(1 - 0.001 * np.arange(699, 0, -1))
 
@@ -129,7 +129,7 @@ def test_a_state_may_have_more_entries_than_16_bits_count():
     domain = domain_of([(0, action, 1 + (action == actions - 1)) for action in range(actions)], goals=[2])
     learner = learner_for(domain, table_of(domain, Subgoals([2])), Agent(epsilon=0))
     learner.agent.q.values[actions - 1] = 0.1
-    rank_all(learner.agent.table, learner.agent.q)
+    rank_all(learner.agent.table.first_entry, learner.agent.q)
     learner.advance(100)
     assert learner.curves.eval_return[0] == pytest.approx(99.9)
     assert learner.agent.q.values[actions] == pytest.approx(0.999)
@@ -176,7 +176,7 @@ def test_a_skill_whose_way_is_shut_ends_at_its_time_limit():
     )
     learner = learner_for(shut, table, Agent(epsilon=0))
     learner.agent.q.values[2] = 0.1
-    rank_all(table, learner.agent.q)
+    rank_all(table.first_entry, learner.agent.q)
     learner.advance(7)
     assert learner.agent.status["depth"] == 0
     assert learner.agent.q.values[2] == pytest.approx(0.1 + 0.4 * (-0.007 - 0.1))
