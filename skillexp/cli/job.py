@@ -61,11 +61,6 @@ def make_section(kind: Any, values: Config) -> Any:
     types = {item.name: (item.type, *get_args(item.type), type(item.default)) for item in fields(kind)}
     given = {key: value for key, value in values.items() if not key.startswith("_")}
     if unknown := flatten({key: given[key] for key in given if key not in types}, kind.prefix):
-        group, _, name = min(unknown).partition(".")
-        if having := [option for option, other in OPTIONS.get(group, {}).items() if hasattr(other, name)]:
-            raise InputError(
-                f"{group}.{name} needs {group}={' or '.join(having)}. Set that, or leave it out."
-            )
         raise unknown_setting(min(unknown), [*KEYS, *(kind.prefix + name for name in types)])
     return kind(**{name: typed(value, types[name]) for name, value in given.items()})
 

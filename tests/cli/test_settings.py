@@ -31,7 +31,8 @@ def test_every_option_builds(option):
     write("hierarchy.csv", "state,level_1\nr1c1,0\n")
     group, name = option.split("=")
     if group == "experiment":  # One domain and one task stand for the rest, which may be many.
-        domain = "domain=two_rooms" if name == "study_change" else "domain=hanoi"  # Doors need a map.
+        # Doors need a map, and study_defaults names a start that only its own table has.
+        domain = "domain=two_rooms" if name in ("study_change", "study_defaults") else "domain=hanoi"
         plans = plans_of(option, domain, "task=random", "agent.n_step=true", "wavelet.scale=1")
         assert all(plan.params["training.epochs"].isdigit() for plan in plans) and plans
     else:
