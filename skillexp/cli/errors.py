@@ -13,6 +13,7 @@ import yaml
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from skillexp.cli.config import defaults_of
 from skillexp.errors import InputError
 from skillexp.settings import OPTIONS
 from skillexp.tracking.store import without_credentials
@@ -23,7 +24,7 @@ _WANTS_TRACEBACK = os.environ.get("HYDRA_FULL_ERROR") == "1"
 def unknown_setting(key: str, known: Iterable[str], where: str = "") -> InputError:
     group, _, name = key.partition(".")
     kinds = OPTIONS.get(group, {}).items()
-    if having := [option for option, kind in kinds if name in getattr(kind, "__dataclass_fields__", ())]:
+    if having := [option for option, kind in kinds if name in defaults_of(kind)]:
         return InputError(f"{key} needs {group}={' or '.join(having)}. Set that, or leave it out.")
     close = difflib.get_close_matches(key, list(known), n=1, cutoff=0.8)
     cure = f"Did you mean {close[0]}?" if close else "See --help."
