@@ -22,6 +22,10 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds conf/ inside the package, and a checkout beside it.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 TEXT = Rule("some text", lambda value: isinstance(value, str) and value.strip() != "")
+KEY_LIST = Rule(
+    "a list of keys, such as [agent.alpha]",
+    lambda value: isinstance(value, list | tuple) and all(map(TEXT.holds, value)),
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class Tracking(Section):
 @dataclass(frozen=True)
 class TopLevel(settings.Trials):
     force: bool = setting(False, FLAG, "run again what is already finished")
+    tuned: Any = setting(
+        None, KEY_LIST.or_none(), "the keys whose values came from tuning; best.yaml sets it"
+    )  # noqa: RUF009
 
 
 METHOD_SECTIONS = ("wavelet", "clustering", "louvain")  # A method gets one by naming it as an argument.

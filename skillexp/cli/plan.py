@@ -55,6 +55,8 @@ def make_plan(job: Config) -> Plan:
             config[name], usual[name] = checked(name, job[name], sorted(job.keys() & METHOD_SECTIONS))
             own |= _own_code(name, config[name])
     config |= {key: job[key] for key in TRIAL_KEYS}
+    if job["tuned"] is not None:
+        config["tuned"] = sorted(job["tuned"])
     _fill(config, config)
     _fill(
         usual,
