@@ -38,9 +38,9 @@ class Tracking(Section):
 @dataclass(frozen=True)
 class TopLevel(settings.Trials):
     force: bool = setting(False, FLAG, "run again what is already finished")
-    tuned: Any = setting(
+    tuned: Any = setting(  # noqa: RUF009
         None, KEY_LIST.or_none(), "the keys whose values came from tuning; best.yaml sets it"
-    )  # noqa: RUF009
+    )
 
 
 METHOD_SECTIONS = ("wavelet", "clustering", "louvain")  # A method gets one by naming it as an argument.
