@@ -4,19 +4,29 @@ Only the standard library is used, and no module is imported in order to be hash
 """
 
 import hashlib
+import json
 import re
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import all_suffixes
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 # Searching the text is ten times quicker than parsing it. A match in a comment or a string does no harm:
 # at worst, one more file is hashed.
 _IMPORT = re.compile(r"import(?:[ \t]*\(([^)]*)\)|[ \t]+([^\n;]+)|_module\(\s*['\"]([\w.]+))")
 _FROM = re.compile(r"\bfrom[ \t]*(\.*)[ \t]*([\w.]*)[ \t]*$")
+
+
+_specs: dict[str, Any] = {}  # of the user's modules when they were read; a reload gives a module a new one
+
+
+def digest(value: object) -> str:
+    """A hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def file_digest(file: Path) -> str:
@@ -31,21 +41,49 @@ def source_digest(module_name: str) -> str:
     Modules of its own package count, and so do all others except skillexp and installed libraries.
     Each file is read once in a process, so the hash keeps describing the code that was loaded.
     """
+    digests = sorted(f"{name} {file_digest(file)}" for name, file in _files(module_name).items())
+    return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:32]
+
+
+def own_files(module_names: Iterable[str]) -> dict[str, str]:
+    """The text of the user's files that `source_digest` covers, by their paths from the import root."""
+    texts = {}
+    for name, file in (item for module in module_names for item in _files(module).items()):
+        if file.suffix == ".py" and name != "__main__" and not is_library(name):
+            path = name.replace(".", "/") + ("/__init__.py" if file.stem == "__init__" else ".py")
+            texts[path] = _content(file).decode(errors="replace")
+    return texts
+
+
+def forget_reloaded() -> None:
+    """Read the files anew if a module of the user's has been reloaded, as in a notebook after an edit."""
+    if any(spec is not _spec(name) for name, spec in _specs.items()):
+        _specs.clear()
+        for cached in (source_digest, _files, _content, _imports, _locate):
+            cached.cache_clear()
+
+
+def _spec(name: str) -> Any:
+    return getattr(sys.modules.get(name), "__spec__", None)
+
+
+@cache
+def _files(module_name: str) -> dict[str, Path]:
     package = module_name.partition(".")[0]
     files: dict[str, Path | None] = {}
     pending = [module_name]
     while pending:
         name = pending.pop()
         top = name.partition(".")[0]
-        if name in files or not top or (top != package and _is_library(top)):
+        if name in files or not top or (top != package and is_library(top)):
             continue
         file = files[name] = _locate(name)[0]
         if top != "skillexp":  # A parent package runs first. skillexp's only gather names.
             pending.append(name.rpartition(".")[0])
+            _specs.update({name: spec} if (spec := _spec(name)) else {})
         if file:
             pending += _imports(name, file)
-    digests = sorted(f"{name} {file_digest(file)}" for name, file in files.items() if file)
-    return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:32]
+    return {name: file for name, file in files.items() if file}
 
 
 @cache
@@ -93,8 +131,9 @@ def _locate(name: str) -> tuple[Path | None, list[Path]]:
 
 
 @cache
-def _is_library(package: str) -> bool:
-    file, folders = _locate(package)
+def is_library(module_name: str) -> bool:
+    """Whether a module is skillexp's, Python's or installed, and so not the user's own."""
+    file, folders = _locate(package := module_name.partition(".")[0])
     return package == "skillexp" or all(
         {"site-packages", "dist-packages"} & set(place.parts) or place.is_relative_to(_standard_library())
         for place in ([file] if file else folders)

@@ -21,8 +21,9 @@ from skillexp.cli.arguments import for_hydra, parse
 from skillexp.cli.config import OPTION_GROUPS, Config, defaults_of
 from skillexp.cli.errors import unknown_setting
 from skillexp.cli.job import make_job, section_class
-from skillexp.cli.targets import TASK_KEYS, is_built_in
+from skillexp.cli.targets import TASK_KEYS
 from skillexp.errors import InputError
+from skillexp.own_code import is_built_in
 
 MOST_JOBS = 100_000
 

@@ -1,8 +1,6 @@
 """What a job comes to: the settings that it uses, their defaults, and the hashes that identify it."""
 
-import hashlib
 import importlib.metadata
-import json
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -12,9 +10,10 @@ from omegaconf import OmegaConf
 
 from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, PACKAGE, Config, TopLevel, defaults_of
 from skillexp.cli.job import as_typed, flatten, make_section, method_facts, section_class
-from skillexp.cli.targets import bound, built_domain, checked, escaped, is_built_in, option_file
+from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file
+from skillexp.own_code import code_of_targets, is_built_in
 from skillexp.settings import OPTIONS, Section
-from skillexp.source import file_digest, source_digest
+from skillexp.source import digest, file_digest
 from skillexp.tracking.store import Place
 
 RUN_KEYS = (*OPTIONS, "skills", "training", "evaluation")  # the sections that `run` and `resolve` take
@@ -128,10 +127,6 @@ def config_file(plan: Plan) -> str:
     return comment + OmegaConf.to_yaml({"defaults": ["settings", "_self_"]} | config)
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
-
-
 @cache
 def package_digest() -> str:
     files = {file: file.relative_to(PACKAGE).parts[0] for file in PACKAGE.rglob("*.py")}
@@ -143,6 +138,4 @@ def _own_code(group: str, option: Config) -> dict[str, str]:
     targets = sorted(re.findall(r"'_target_': '(.*?)'", repr(option)))
     if len(targets) == 1 and is_built_in(targets[0]) and targets[0].endswith(f".{option['_name_']}"):
         return {}
-    # A target such as a.b.c lies in the module a.b, or in a class of the module a.
-    modules = {name.rsplit(".", cut)[0] for name in targets if not is_built_in(name) for cut in (1, 2)}
-    return {group: digest([targets, sorted(map(source_digest, modules))])}
+    return {group: code_of_targets(targets).digest}

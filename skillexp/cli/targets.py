@@ -1,6 +1,5 @@
 """Options with a `_target_`: loading a domain, a method or a user's agent, and checking its arguments."""
 
-import hashlib
 import inspect
 import os
 import time
@@ -18,13 +17,11 @@ from skillexp.cli.config import CONF, Config
 from skillexp.cli.errors import unknown_setting
 from skillexp.cli.job import typed
 from skillexp.errors import InputError
+from skillexp.own_code import is_built_in
+from skillexp.recipes import file_sha256
 from skillexp.settings import OPTIONS
 
 TASK_KEYS = ("start", "goal")  # Every domain has these, whether or not its function does.
-
-
-def is_built_in(target: object) -> bool:
-    return str(target).startswith("skillexp.")
 
 
 def escaped(value: Any) -> Any:
@@ -55,10 +52,8 @@ def _input_path(path: Any) -> Any:
 
 
 def input_digest(option: Config) -> str | None:
-    """The SHA-256 of the file that `path` names. A user's `path` may also be a folder, or a file to write."""
-    with suppress(KeyError, OSError), open(str(_input_path(option["path"])), "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-    return None
+    """The SHA-256 of the file that `path` names, if there is one."""
+    return file_sha256(str(_input_path(option["path"]))) if "path" in option else None
 
 
 def checked(group: str, option: Config, sections: list[str]) -> tuple[Config, Config]:

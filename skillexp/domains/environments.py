@@ -20,6 +20,7 @@ from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Layout
+from skillexp.recipes import with_recipe
 from skillexp.settings import Rule
 
 ID = Rule("the id of an environment, such as FrozenLake-v1", lambda value: isinstance(value, str))
@@ -28,6 +29,7 @@ KWARGS = Rule("a mapping, such as {is_slippery:false}", lambda value: isinstance
 CHECKED_STARTS, SAMPLED_STARTS = 2000, 10_000
 
 
+@with_recipe
 def gymnasium(
     id: str, kwargs: Mapping[str, Any] | None = None, start: StateNames = None, goal: StateNames = None
 ) -> Domain:

@@ -13,8 +13,10 @@ from skillexp.errors import InputError
 from skillexp.mdp.build import build_domain
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.mdp.task import STEP_COST
+from skillexp.recipes import with_recipe
 
 
+@with_recipe
 def grid(path: str | Path, slip: float = 0.0, start: StateNames = None, goal: StateNames = None) -> Domain:
     """The map in a text file, of walls, floor, starts, goals, holes and rewards; see docs/domains.md.
 

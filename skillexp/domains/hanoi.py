@@ -9,6 +9,7 @@ from skillexp.domains.rooms import PAPER_SCHEDULE
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Layout
+from skillexp.recipes import with_recipe
 from skillexp.settings import whole
 
 PEGS = "ABC"
@@ -16,6 +17,7 @@ SOURCE, TARGET = np.transpose(list(permutations(range(3), 2)))
 CORNERS = np.array([(np.sqrt(0.75), 0.0), (0.0, 0.5), (np.sqrt(0.75), 1.0)])
 
 
+@with_recipe
 def hanoi(disks: int = 4, start: StateNames = None, goal: StateNames = None) -> Domain:
     """Move all disks from peg A to peg C. A state's name is each disk's peg, smallest disk first."""
     whole(1).check("domain.disks", disks)

@@ -9,9 +9,11 @@ from skillexp.domains.naming import StateNames
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain
+from skillexp.recipes import with_recipe
 from skillexp.settings import FRACTION, whole
 
 
+@with_recipe
 def maze(
     size: int = 12,
     loops: float = 0.1,

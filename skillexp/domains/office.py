@@ -12,12 +12,14 @@ from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import Outcomes, build_domain, check_size, in_hundreds
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
+from skillexp.recipes import with_recipe
 from skillexp.settings import whole
 
 STEP_COST = 0.0001
 LEAST_STATES_A_FLOOR = 1300
 
 
+@with_recipe
 def office(
     floors: int = 1, seed: int = 0, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
 ) -> Domain:

@@ -7,6 +7,7 @@ from skillexp.domains.naming import StateNames
 from skillexp.domains.successors import from_successors
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.domain import Domain, Schedule
+from skillexp.recipes import with_recipe
 
 OBJECTS = LIGHT_SWITCH, MUSIC_SWITCH, BALL, BELL = "light", "music", "ball", "bell"
 SUCCESS = 0.75
@@ -28,6 +29,7 @@ class State(NamedTuple):
         return self.playing and self.ringing
 
 
+@with_recipe
 def playroom(start: StateNames = None, goal: StateNames = None) -> Domain:
     """Turn on the light, then the music, then kick the ball at the bell.
 

@@ -7,12 +7,14 @@ from skillexp.domains.naming import StateNames
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain, Schedule
+from skillexp.recipes import with_recipe
 from skillexp.settings import whole
 
 PAPER_SCHEDULE = Schedule(epochs=100, epoch_steps=100, evaluation_mode="steps", evaluation_steps=100)
 NINE_ROOMS_SCHEDULE = Schedule(epochs=100, epoch_steps=750, evaluation_mode="steps", evaluation_steps=200)
 
 
+@with_recipe
 def empty_room(
     rows: int = 11, columns: int = 11, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
 ) -> Domain:
@@ -22,6 +24,7 @@ def empty_room(
     return with_task(domain, start, goal)
 
 
+@with_recipe
 def two_rooms(
     rows: int = 11, columns: int = 19, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
 ) -> Domain:
@@ -34,6 +37,7 @@ def two_rooms(
     return with_task(domain, start, goal)
 
 
+@with_recipe
 def four_rooms(
     rows: int = 11, columns: int = 11, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
 ) -> Domain:
@@ -48,6 +52,7 @@ def four_rooms(
     return with_task(domain, start, goal)
 
 
+@with_recipe
 def nine_rooms(
     room_size: int = 7, slip: float = 0.0, start: StateNames = None, goal: StateNames = None
 ) -> Domain:
@@ -57,6 +62,7 @@ def nine_rooms(
     return with_task(domain, start, goal)
 
 
+@with_recipe
 def rooms(
     rows: int = 2,
     columns: int = 3,

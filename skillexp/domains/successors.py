@@ -9,8 +9,10 @@ from skillexp.errors import InputError
 from skillexp.mdp.build import MAX_STATES, Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Schedule
 from skillexp.progress import progress_bar
+from skillexp.recipes import with_recipe
 
 
+@with_recipe
 def from_successors(
     start: Any,
     successors: Callable[[Any], Mapping[Any, Any] | Iterable[Any] | None],

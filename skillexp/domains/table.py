@@ -13,6 +13,7 @@ from skillexp.domains.tasks import with_task
 from skillexp.errors import InputError
 from skillexp.mdp.build import MOST_ROUNDING, Outcomes, build_domain
 from skillexp.mdp.domain import Domain
+from skillexp.recipes import with_recipe
 
 COLUMNS = ("state", "action", "next_state", "reward")
 # Names under which an optional column would otherwise be ignored, and the domain silently wrong.
@@ -20,6 +21,7 @@ LOOKALIKES = {"probability": r"p|prob.*|chance", "terminal": r"(is_)?(termin.*|d
 TRUE, FALSE = {"true", "t", "yes", "y", "x", "1", "1.0"}, {"false", "f", "no", "n", "", "0", "0.0"}
 
 
+@with_recipe
 def table(path: str | Path, start: StateNames = None, goal: StateNames = None) -> Domain:
     """One row for each outcome: `state,action,next_state,reward`, and perhaps `probability` and `terminal`.
 

@@ -11,6 +11,7 @@ from skillexp.domains.naming import StateNames
 from skillexp.domains.successors import from_successors
 from skillexp.domains.tasks import with_task
 from skillexp.mdp.domain import Domain, Layout, Schedule
+from skillexp.recipes import with_recipe
 
 SIZE = 5
 STANDS = {"R": (1, 1), "G": (1, 5), "Y": (5, 1), "B": (5, 4)}
@@ -36,6 +37,7 @@ class State(NamedTuple):
         return self.cell[0] + (SIZE + 2) * down, self.cell[1] + (SIZE + 2) * across
 
 
+@with_recipe
 def taxi(start: StateNames = None, goal: StateNames = None) -> Domain:
     """Fetch the passenger from one taxi stand and deliver them to another.
 

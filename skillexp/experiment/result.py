@@ -10,8 +10,9 @@ from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.experiment.policy import greedy_actions
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
+from skillexp.recipes import Recipe
 from skillexp.scores import median_steps, recovery_steps, standard_error, trial_regret
-from skillexp.settings import Evaluation, Training
+from skillexp.settings import Evaluation, Skills, Training
 from skillexp.skills.table import SkillTable
 
 
@@ -48,6 +49,8 @@ class Trial:
     agent: Any = None  # a user's own agent, as training left it
     # Where skills grow or the world changes: the start, each rebuild, both sides of each change, and the end.
     snapshots: Sequence[Snapshot] = ()
+    # [states]: how often training came to each. A known model counts them only for a trial that runs alone.
+    visits: np.ndarray | None = None
 
     @property
     def hierarchy(self) -> Hierarchy | None:
@@ -75,6 +78,9 @@ class Result:
     change: Any
     training: Training
     evaluation: Evaluation
+    skills: Skills
+    recipes: dict[str, Recipe] = field(repr=False)  # of the method, and of a user's own agent
+    only: int | None  # the number of the one trial, if that ran alone
     steps: np.ndarray  # [evaluations]: training steps before each
     eval_return: np.ndarray  # [trials, evaluations]
     eval_optimal: np.ndarray  # [trials, evaluations]: the highest expected result at that time

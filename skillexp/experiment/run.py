@@ -18,7 +18,18 @@ from skillexp.experiment.threads import usable_cores
 from skillexp.experiment.trial import TrialRecord
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import Bounds
-from skillexp.settings import Agent, DoorChange, Evaluation, LearnedModel, Skills, Training, Trials
+from skillexp.recipes import recipe_of
+from skillexp.settings import (
+    Agent,
+    DoorChange,
+    Evaluation,
+    LearnedModel,
+    Section,
+    Skills,
+    Training,
+    Trials,
+    whole,
+)
 from skillexp.skills.build import LevelFacts
 
 MOST_POINTS = 10**8
@@ -38,17 +49,19 @@ def run(
     trials: int = Trials.trials,
     seed: int = Trials.seed,
     threads: int | None = Trials.threads,
+    only: int | None = None,
     cache: Cache | None = None,
 ) -> Result:
     """Discover skills, train and evaluate, in each of `trials` trials.
 
     `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. `agent`, `model` and
     `change` are each an option's name or its settings, and `agent` may be a class of your own. Trial i
-    depends on the seed and on i alone, never on `trials` or `threads`. `cache(stage, trial, compute)` may
-    return a stored copy of what `compute()` gives for the stages "hierarchy" and "skills", which a known
-    model starts with.
+    depends on the seed and on i alone, never on `trials` or `threads`; `only=i` runs it alone, and gives it
+    in full as `first`. `cache(stage, trial, compute)` may return a stored copy of what `compute()` gives for
+    the stages "hierarchy" and "skills", which a known model starts with.
     """
     Trials(task, trials, seed, threads)
+    whole(0).or_none().check("only", only)
     if not isinstance(domain, Domain):
         raise InputError(
             f"The domain must be a Domain, such as skillexp.domains.four_rooms(), not {domain!r:.60}."
@@ -70,13 +83,19 @@ def run(
     function = _method_function(method)
     if function_of(function) is discovery.file and isinstance(settings.change, DoorChange):
         raise InputError("method=file has no row for a door that opens later. Use another method or change.")
+    recipes = {"method": recipe_of(function)}
+    if not isinstance(settings.agent, Section):
+        recipes["agent"] = recipe_of(settings.agent)
     runner = Runner(domain, function, skills, *settings[:3], protocol, seed, cache or _no_cache)
-    records = runner.run(task, trials, threads or usable_cores())
+    records = runner.run(task, trials, threads or usable_cores(), only)
     return Result(
         domain,
         task,
         seed,
         **settings._asdict(),
+        skills=skills,
+        recipes=recipes,
+        only=only,
         **_curves(records, protocol),
         goal=np.array([each.tasks[0].goal for each in records]),
         goal_cluster_size=np.array([each.goal_cluster_size for each in records]),

@@ -46,7 +46,9 @@ class Runner:
     _busy: list[tuple[str, float]] = field(default_factory=list)
     _stop: Event = field(default_factory=Event)
 
-    def run(self, task: str, trials: int, threads: int) -> list[TrialRecord]:
+    def run(self, task: str, trials: int, threads: int, only: int | None) -> list[TrialRecord]:
+        """With `only`, that trial runs alone, and counts as the first."""
+        numbers = range(trials) if only is None else range(only, only + 1)
         self._find = discoverer(self.method, self.domain.graph)
         setup = Setup(
             self.method,
@@ -57,6 +59,7 @@ class Runner:
             self.seed,
             self._stage,
             self._stop,
+            only,
         )
         known, found = not isinstance(self.model, LearnedModel), None
 
@@ -68,36 +71,42 @@ class Runner:
 
         # What can be refused is tried before any trial trains.
         with self._timing(), self._stage("agent"):
-            drawn = scored_tasks(self.domain, task, self.protocol, self.seed, trials, threads, self._stop)
-            common = phases(0) if isinstance(self.change, Phases) else None
+            tasks = scored_tasks(self.domain, task, self.protocol, self.seed, numbers, threads, self._stop)
+            drawn = dict(zip(numbers, tasks, strict=True))
+            common = phases(numbers[0]) if isinstance(self.change, Phases) else None
         if known:
             with self._timing():
-                (found,) = in_threads(lambda _: self._discover_first(trials), 1, 1, self._stop)
+                (found,) = in_threads(
+                    lambda _: self._discover_first(trials, only),
+                    1,
+                    1,
+                    self._stop)
             # The first trial's table stays in memory, to be returned.
             threads = min(threads, max(1, tables_that_fit(self.domain, found, self.skills) - 1))
         if not isinstance(self.agent, Section):  # Python runs one thread at a time.
             threads = 1
 
-        def one(trial: int) -> TrialRecord:
+        def one(place: int) -> TrialRecord:
+            trial = numbers[place]
             given: tuple[Built, Discovery] | None = None
             if known:
-                built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found))
-                given = built, hierarchy if trial else found
+                built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found, place == 0))
+                given = built, hierarchy if place else found
             with self._stage("agent"):
                 runner = TrialRunner(setup, trial, common or phases(trial), given)
             record = runner.run(bar.update)
-            if trial == 0:
+            if place == 0:
                 self.first = runner.in_full()
             return record
 
-        steps = trials * self.protocol.epochs * self.protocol.epoch_steps
+        steps = len(numbers) * self.protocol.epochs * self.protocol.epoch_steps
         with self._timing(), progress_bar("training", steps, "steps") as bar:
-            return in_threads(one, trials, threads, self._stop)
+            return in_threads(one, len(numbers), threads, self._stop)
 
-    def _discover_first(self, trials: int) -> Discovery:
+    def _discover_first(self, trials: int, only: int | None) -> Discovery:
         """The first trial's discovery, once it is known that some trial has the level asked for."""
-        first, deepest = self._discover(0), 0
-        if self.skills.level is None or first is None:
+        first, deepest = self._discover(only or 0), 0
+        if self.skills.level is None or first is None or only is not None:
             return first
         for trial in range(trials):
             found = self._discover(trial) if trial else first
@@ -113,9 +122,9 @@ class Runner:
             rng = rng_for(self.seed, trial, Purpose.DISCOVERY)
             return self.cache("hierarchy", trial, lambda: self._find(rng))
 
-    def _build(self, trial: int, first: Discovery) -> tuple[Built, Hierarchy | None]:
+    def _build(self, trial: int, first: Discovery, is_first: bool) -> tuple[Built, Hierarchy | None]:
         """The skills, and the hierarchy if there is one. Other discoveries may not fit a cache."""
-        found = self._discover(trial) if trial else first
+        found = first if is_first else self._discover(trial)
         with self._stage("skills"):
             rng = rng_for(self.seed, trial, Purpose.SKILLS)
             built = build_skills(

@@ -34,12 +34,12 @@ class ScoredTask(NamedTuple):
 
 
 def scored_tasks(
-    domain: Domain, kind: str, protocol: Protocol, seed: int, trials: int, threads: int, stop: Event
+    domain: Domain, kind: str, protocol: Protocol, seed: int, trials: range, threads: int, stop: Event
 ) -> list[ScoredTask]:
     """One for each trial. They do not depend on the method, so every method meets the same."""
     if kind == "default":
         (own,) = in_threads(lambda _: score_task(domain, [domain.task], protocol), 1, 1, stop)
-        return [own._replace(shared_mdp=own.mdp(domain))] * trials
+        return [own._replace(shared_mdp=own.mdp(domain))] * len(trials)
     draw = getattr(TaskDrawer(domain), kind)
 
     def one(trial: int) -> ScoredTask:
@@ -50,8 +50,8 @@ def scored_tasks(
         bar.update()
         return scored
 
-    with progress_bar("tasks", trials, "tasks") as bar:
-        return in_threads(one, trials, threads, stop)
+    with progress_bar("tasks", len(trials), "tasks") as bar:
+        return in_threads(lambda place: one(trials[place]), len(trials), threads, stop)
 
 
 def score_task(domain: Domain, candidates: Iterable[Task], protocol: Protocol) -> ScoredTask:

@@ -48,6 +48,7 @@ class Setup:
     seed: int
     stage: Callable[[str], AbstractContextManager[None]]  # times the stage of that name
     stop: Event
+    only: int | None  # a trial that runs alone; it is kept in full in place of trial 0, with its visits
 
     @property
     def has_skills(self) -> bool:
@@ -75,10 +76,12 @@ class TrialRunner:
     ) -> None:
         """`given` holds the skills that a known model starts with. A learned one starts with nothing."""
         self._setup, self._index, self._phases = setup, index, phases
+        self._is_kept = index == (setup.only or 0)
         self._phase, streams = phases[0], agent_streams(setup.seed, index)
         actions = len(self._domain.action_names)
         (table, self._levels), self._found = given or (Built(assemble(_NO_STATES, actions, []), []), None)
-        model: Any = TrueModel(self._domain.states)
+        visits = None if setup.only is None else np.zeros(self._domain.states, np.int64)
+        model: Any = TrueModel(self._domain.states, visits)
         if given is None:
             model = new_count_model(self._domain.states, actions, setup.model.memory)
         elif (states := self._domain.states) > len(table.first_entry) - 1:  # Later phases have more.
@@ -102,8 +105,8 @@ class TrialRunner:
         """`report` is told of the steps as they are done."""
         learner, protocol = self._learner, self._setup.protocol
         ends = phase_ends(len(self._phases), protocol)
-        # Without rebuilds, what the first trial has seen is noted each time its steps have doubled.
-        watched = self._index == 0 and isinstance(learner.model, CountModel) and not self._setup.has_skills
+        # Without rebuilds, what the kept trial has seen is noted each time its steps have doubled.
+        watched = self._is_kept and isinstance(learner.model, CountModel) and not self._setup.has_skills
         for number, (phase, end) in enumerate(zip(self._phases, ends, strict=True)):
             if number:
                 self._enter(phase)
@@ -135,12 +138,16 @@ class TrialRunner:
     def in_full(self) -> Trial:
         """The trial as it ended, on the states of the last phase's domain."""
         agent, task = self._learner.agent, self._phase.scored.task
+        model: Any = self._learner.model
         table, values = agent.table, agent.final_values(self._learner.states)
         if (number := self._observations()) is not None:
             table, old = renumbered(table, number, self._domain.states)
-            values = values[old]
+            values, visits = values[old], np.zeros(self._domain.states, np.int64)
+            visits[number] = model.states["visits"][: len(number)]
+        else:
+            visits = model.visits
         found, own = self._in_world(self._found), getattr(agent, "own", None)
-        return Trial(self._domain, task, found, table, values, own, self._snapshots)
+        return Trial(self._domain, task, found, table, values, own, self._snapshots, visits)
 
     def _enter(self, phase: Phase) -> None:
         learner, new_dynamics = self._learner, phase.domain is not self._domain
@@ -205,8 +212,8 @@ class TrialRunner:
         return found if number is None else renumbered_discovery(found, number, self._domain.states)
 
     def _take_snapshot(self) -> None:
-        """Only the first trial keeps them, and only if its skills or its world can change."""
-        if self._index or ((number := self._observations()) is None and len(self._phases) == 1):
+        """Only the kept trial has them, and only if its skills or its world can change."""
+        if not self._is_kept or ((number := self._observations()) is None and len(self._phases) == 1):
             return
         known = np.ones(self._domain.states, np.bool_)
         if number is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from skillexp.mdp.dynamics import Dynamics
 from skillexp.mdp.graph import StateGraph, state_graph
 from skillexp.mdp.task import Task
+from skillexp.recipes import Recipe
 
 
 class Schedule(NamedTuple):
@@ -41,6 +42,8 @@ class Domain:
     layout: Layout | None = field(repr=False)
     time_limit: int | None = None  # steps after which the environment itself truncates an episode
     slip: float | None = None  # that of a map, whose moves follow from its floor; None for any other domain
+    # The call that made it, where that is known. A changed copy, as from `replace`, has none.
+    recipe: Recipe | None = field(default=None, init=False, repr=False)
 
     @property
     def states(self) -> int:

@@ -24,6 +24,30 @@ def test_a_trial_depends_on_neither_threads_nor_trials(method):
     assert len(np.unique(many.train_return, axis=0)) == 9
 
 
+def test_a_trial_alone_is_the_same_and_counts_its_visits():
+    class Counting:
+        """Takes random actions, and counts for itself where they lead."""
+
+        def __init__(self, rng):
+            self.rng, self.visits, self.fresh = rng, np.zeros(6, int), True
+
+        def act(self, state, choices):
+            self.visits[state] += self.fresh
+            return self.rng.choice(choices)
+
+        def greedy(self, state, choices, rng):
+            return choices[0]
+
+        def observe(self, transition):
+            self.visits[transition.next_state] += 1
+            self.fresh = transition.terminated or transition.truncated
+
+    settings = {"task": "random", "agent": Counting, "training": Training(epochs=3), "trials": 3}
+    whole, alone = (run(corridor(6), "primitive", only=only, **settings) for only in (None, 2))
+    assert np.array_equal(alone.train_return, whole.train_return[2:]) and alone.goal == whole.goal[2]
+    assert np.array_equal(alone.first.visits, alone.first.agent.visits)
+
+
 def test_seeds_share_no_trial():
     curves = [run(domains.hanoi(), "louvain", trials=5, seed=seed).train_return for seed in (0, 1)]
     assert len(np.unique(np.concatenate(curves), axis=0)) == 10
