@@ -43,7 +43,8 @@ class Plan:
 def make_plan(job: Config) -> Plan:
     """This loads every target and builds the domain, and so finds whatever is wrong with them."""
     own: dict[str, str] = {}
-    config, usual, unused, place = {}, defaults_of(TopLevel), _unused(job), Place(**job["tracking"])
+    config: Config = {}
+    usual, unused, place = defaults_of(TopLevel), _unused(job), Place(**job["tracking"])
     kinds = {name: section_class(name, job[name]) for name in job if name not in (*usual, "tracking")}
     for name, kind in kinds.items():
         if kind:
@@ -55,7 +56,7 @@ def make_plan(job: Config) -> Plan:
             own |= _own_code(name, config[name])
     config |= {key: job[key] for key in TRIAL_KEYS}
     if job["tuned"] is not None:
-        config["tuned"] = sorted(job["tuned"])
+        config |= {"tuned": sorted(job["tuned"])}
     _fill(config, config)
     _fill(
         usual,

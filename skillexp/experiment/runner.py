@@ -76,11 +76,7 @@ class Runner:
             common = phases(numbers[0]) if isinstance(self.change, Phases) else None
         if known:
             with self._timing():
-                (found,) = in_threads(
-                    lambda _: self._discover_first(trials, only),
-                    1,
-                    1,
-                    self._stop)
+                (found,) = in_threads(lambda _: self._discover_first(trials, only), 1, 1, self._stop)
             # The first trial's table stays in memory, to be returned.
             threads = min(threads, max(1, tables_that_fit(self.domain, found, self.skills) - 1))
         if not isinstance(self.agent, Section):  # Python runs one thread at a time.
