@@ -12,6 +12,7 @@ _HOMES = {
     "skillexp.discovery.graphwave.wavelets": ["graphwave_embedding"],
     "skillexp.errors": ["InputError"],
     "skillexp.experiment.run": ["compare", "run"],
+    "skillexp.plots.episode": ["draw_episode"],
     "skillexp.plots.growth": ["draw_growth"],
     "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],
     "skillexp.experiment.policy": ["play"],

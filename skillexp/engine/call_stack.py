@@ -101,6 +101,11 @@ class Follower:
     def running(self) -> bool:
         return self._depth > 0
 
+    @property
+    def skills(self) -> tuple[int, ...]:
+        """The skills that are running, outermost first."""
+        return tuple(self.table.skill[self.stack.frames["entry"][: self._depth]].tolist())
+
     def start(self, entry: int, state: int) -> int:
         """The first action of a top-level choice."""
         self._depth = self._time = 0

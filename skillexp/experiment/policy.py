@@ -1,24 +1,47 @@
-"""The greedy policy that an agent has learned."""
+"""The greedy policy that an agent has learned, and an episode of it."""
 
 from collections.abc import Callable
-from typing import Protocol
+from math import nan
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from skillexp.agents.q_table import greedy, new_q_table
 from skillexp.compiled import draw_index, new_stream
 from skillexp.engine.call_stack import Follower
+from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
+from skillexp.mdp.task import Task, make_mdp
+from skillexp.settings import whole
 from skillexp.skills.table import SkillTable, action_entries
+from skillexp.worlds.table import TableWorld
+
+UNKNOWN = -1  # in place of a state that the trial's domain does not have, or that was not reported
+
+# What an environment answers to an action: (next state, reward, whether the episode is over). It may also be
+# the next state alone, or None once the episode is over.
+Answer = tuple[int, float, bool] | int | None
 
 
 class Trained(Protocol):
     @property
     def domain(self) -> Domain: ...
     @property
+    def task(self) -> Task: ...
+    @property
     def skills(self) -> SkillTable: ...
     @property
     def values(self) -> np.ndarray: ...
+
+
+class Episode(NamedTuple):
+    """One episode. States, actions and skills are numbered as in the trial's domain and skill table."""
+
+    states: np.ndarray  # [steps + 1]
+    actions: np.ndarray  # [steps]
+    rewards: np.ndarray  # [steps]; NaN where the environment did not report one
+    skills: list[tuple[int, ...]]  # running at each step, outermost first; () for an action chosen by itself
+    ended: bool  # whether the environment ended it; otherwise it ran out of steps
 
 
 def greedy_actions(table: SkillTable, values: np.ndarray) -> np.ndarray:
@@ -28,23 +51,82 @@ def greedy_actions(table: SkillTable, values: np.ndarray) -> np.ndarray:
     return actions
 
 
-def play(trial: Trained, first_state: int, step: Callable[[int], int | None], seed: int | None = 0) -> None:
-    """Act greedily for one episode in an outside environment, as evaluation does.
+def play(
+    trial: Trained,
+    first_state: int | None = None,
+    step: Callable[[int], Answer] | None = None,
+    seed: int | None = 0,
+    *,
+    steps: int | None = None,
+) -> Episode:
+    """Act greedily for one episode of at most `steps` steps, as evaluation does.
 
-    `step(action)` returns the next state, or None once the episode is over or cut off. Both are indices
-    into the domain's names. `seed` breaks ties, and draws the action in a state that the agent never saw.
+    Without `step`, the episode is in the trial's own domain, by default from a start of its task and for as
+    long as the domain's evaluations. With it, the episode is in an outside environment, from `first_state`:
+    `step(action)` returns (next state, reward, over), or only the next state, and then None at the end.
+    `seed` breaks ties, draws the action in a state that the agent never saw, and drives the own domain.
     """
-    table, stream = trial.skills, new_stream(np.random.default_rng(seed))
-    q, follower, state = new_q_table(table, trial.values), Follower(table), int(first_state)
-    dynamics = trial.domain.dynamics
-    while len(allowed := dynamics.action[slice(*dynamics.first_move[state : state + 2])]):
+    whole(1).or_none().check("steps", steps)
+    whole(UNKNOWN if step else 0, trial.domain.states - 1).or_none().check("first_state", first_state)
+    stream = new_stream(np.random.default_rng(seed))
+    if step is None:
+        first_state, step = _own_world(trial, first_state, stream)
+        steps = steps or trial.domain.schedule.evaluation_steps
+    elif first_state is None:
+        raise InputError("With a `step` of your own, give the state in which it starts as first_state.")
+    return _episode(trial, int(first_state), step, steps, stream)
+
+
+def _own_world(trial: Trained, start: int | None, stream: np.ndarray) -> tuple[int, Callable[[int], Answer]]:
+    world = TableWorld(make_mdp(trial.domain.dynamics, trial.task), stream)
+    state = world.reset() if start is None else start
+
+    def step(action: int) -> Answer:
+        nonlocal state
+        state, reward, terminated, _ = world.step(state, action)
+        return state, reward, terminated
+
+    return state, step
+
+
+def _episode(
+    trial: Trained, state: int, step: Callable[[int], Answer], most: int | None, stream: np.ndarray
+) -> Episode:
+    table, over = trial.skills, False
+    q, follower = new_q_table(table, trial.values), Follower(table)
+    states, actions, rewards, skills = [state], list[int](), list[float](), list[tuple[int, ...]]()
+    while not over and len(actions) != most:
         if follower.running:
             action = follower.go_on(state)
-        elif table.first_entry[state] < table.first_entry[state + 1]:
+        elif state != UNKNOWN and table.first_entry[state] < table.first_entry[state + 1]:
             action = follower.start(greedy(q, state, stream), state)
-        else:
+        elif len(allowed := _allowed_actions(trial.domain, state)):
             action = int(allowed[draw_index(stream, len(allowed))])
-        if (reached := step(action)) is None:
-            return
-        state = int(reached)
-        follower.arrive(state)
+        else:
+            over = True
+            break
+        actions.append(action)
+        skills.append(follower.skills)
+        state, reward, over = _in_full(step(action))
+        states.append(state)
+        rewards.append(reward)
+        if state == UNKNOWN:
+            follower.stop()
+        else:
+            follower.arrive(state)
+    return Episode(np.array(states), np.array(actions, int), np.array(rewards, float), skills, over)
+
+
+def _allowed_actions(domain: Domain, state: int) -> np.ndarray:
+    if state == UNKNOWN:
+        return np.arange(len(domain.action_names))
+    return domain.dynamics.action[slice(*domain.dynamics.first_move[state : state + 2])]
+
+
+def _in_full(answer: Answer) -> tuple[int, float, bool]:
+    if answer is None:
+        return UNKNOWN, nan, True
+    if isinstance(answer, tuple):
+        state, reward, over = answer
+        return int(state), float(reward), bool(over)
+    return int(answer), nan, False
