@@ -4,7 +4,8 @@ defaults:
   - domain: four_rooms
   - method: graphwave
   - agent: option_q
-  - model: known
+  - model: auto
+  - abstraction: auto
   - change: none
   - skills: planned
   - task: default

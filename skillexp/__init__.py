@@ -10,6 +10,7 @@ _HOMES = {
     "skillexp.analysis": ["comparisons", "learning_curves", "load_results", "summarize"],
     "skillexp.discovery.kinds": ["Hierarchy", "Rewards", "Subgoals"],
     "skillexp.discovery.graphwave.wavelets": ["graphwave_embedding"],
+    "skillexp.environments.pictures": ["in_plane"],
     "skillexp.errors": ["InputError"],
     "skillexp.experiment.run": ["compare", "run"],
     "skillexp.plots.episode": ["draw_episode"],
@@ -18,7 +19,8 @@ _HOMES = {
     "skillexp.experiment.policy": ["play"],
     "skillexp.settings": [
         *("Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"),
-        *("DynaQ", "PrioritizedSweeping", "RMax"),
+        *("DynaQ", "PrioritizedSweeping", "RMax", "SarsaLambda"),
+        *("Abstraction", "Cells", "Exact", "OwnAbstraction"),
         *("KnownModel", "LearnedModel", "NoChange", "GoalChange", "DoorChange", "Phases"),
     ],
 }

@@ -49,7 +49,7 @@ class File(Section):
     """`path` must be given: its default breaks its rule."""
 
     prefix = "method."
-    path: Any = setting(None, PATH, "a CSV file with the columns state, level_1, level_2, …, finest first")  # noqa: RUF009
+    path: Any = setting(None, PATH, "a CSV file with the columns state, level_1, level_2, …, finest first")
 
 
 class MethodFacts(NamedTuple):

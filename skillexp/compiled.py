@@ -108,6 +108,17 @@ def draw_index(stream: np.ndarray, count: int) -> int:
     return int(np.int64((_next_word(stream) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)))
 
 
+def dot(first: np.ndarray, second: np.ndarray) -> float:
+    """The dot product, summed in whatever order is quickest. `np.dot` needs the reference counting."""
+    total = 0.0
+    for each in range(len(first)):
+        total += first[each] * second[each]
+    return total
+
+
+dot = _compile(dot, **_INLINED, fastmath={"reassoc"})
+
+
 @hot
 def index(value: int) -> int:
     """The same number, which must be from 0 to 2³² − 1.

@@ -77,7 +77,7 @@ class Section:
 class Wavelet(Section):
     prefix = "wavelet."
     stage = "hierarchy"
-    scale: Any = setting(  # noqa: RUF009
+    scale: Any = setting(
         0.5,
         Rule(
             "a number above 0, a list of such numbers, or auto",
@@ -94,7 +94,7 @@ class Wavelet(Section):
 class Clustering(Section):
     prefix = "clustering."
     stage = "hierarchy"
-    levels: Any = setting(  # noqa: RUF009
+    levels: Any = setting(
         "louvain",
         Rule(
             "louvain, geometric, or a list of cluster counts of at least 2 that decrease, such as [28,11,3]",
@@ -128,8 +128,10 @@ class Skills(Section):
     name: str = setting(
         "planned", one_of("planned", "macro_q"), "solve skills exactly, or learn them offline"
     )
-    structure: str = setting(
-        "hierarchical", one_of("hierarchical", "flat"), "flat builds every level directly on actions"
+    structure: str | None = setting(
+        None,
+        one_of("hierarchical", "flat").or_none(),
+        "flat builds every level directly on actions (default: by domain)",
     )
     level: int | None = setting(None, whole(1).or_none(), "keep this level alone, built on actions")
     depth: int | None = setting(None, whole(1).or_none(), "keep only this many of the finest levels")
@@ -204,6 +206,27 @@ class RMax(Section):
 
 
 @dataclass(frozen=True)
+class SarsaLambda(Section):
+    """Sarsa(λ) on a Fourier basis of the observation, without skills (Konidaris et al. 2011)."""
+
+    prefix = "agent."
+    alpha: float = setting(0.003, STEP_SIZE, "step size, which each feature divides by its frequency")
+    gamma: float = setting(0.99, FRACTION, "discount")
+    trace_decay: float = setting(0.9, FRACTION, "λ")
+    epsilon: float = setting(0.01, FRACTION, "chance of a random action")
+    order: int | None = setting(
+        None, whole(1, 1000).or_none(), "the highest frequency in each dimension (default: by domain)"
+    )
+
+
+@dataclass(frozen=True)
+class AutoModel(Section):
+    """known where the domain has a table, and learned elsewhere."""
+
+    prefix = "model."
+
+
+@dataclass(frozen=True)
 class KnownModel(Section):
     """Skills are built once, from the true dynamics."""
 
@@ -225,6 +248,64 @@ class LearnedModel(Section):
     growth: float = setting(0.5, POSITIVE, "rebuild once the known outcomes have changed by this share")
     resolution: float = setting(Louvain.resolution, POSITIVE, "update: the resolution of modularity")
     memory: int = setting(10_000, whole(1, 10**8), "steps of recent trajectories that a method can ask for")
+
+
+def _one_or_each(rule: Rule) -> Rule:
+    words = f"{rule.words}, or a list with one for each dimension"
+    return Rule(words, lambda value: rule.holds(value) or _list_of(rule, value)).or_none()
+
+
+_HOLD, _HOLD_HELP = (
+    whole(1, 10**6),
+    "an action is repeated until the state changes, for at most so many steps",
+)
+
+
+@dataclass(frozen=True)
+class Abstraction(Section):
+    """By the observations: minigrid on MiniGrid, cells where they hold real numbers, and else exact."""
+
+    prefix = "abstraction."
+    stage = "hierarchy"
+    bins: Any = setting(
+        None, _one_or_each(whole(1, 10**6)), "cells: bins in each dimension (default: by domain)"
+    )
+    low: Any = setting(
+        None, _one_or_each(FINITE.or_none()), "cells: where the bins begin (default: by domain)"
+    )
+    high: Any = setting(None, _one_or_each(FINITE.or_none()), "cells: where they end")
+    hold: int | None = setting(None, _HOLD.or_none(), _HOLD_HELP + " (default: by domain)")
+
+
+@dataclass(frozen=True)
+class Cells(Abstraction):
+    """Each number of the observation is cut into bins, and a state is a combination of bins."""
+
+
+@dataclass(frozen=True)
+class Exact(Section):
+    """Each different observation is a state."""
+
+    prefix = "abstraction."
+    stage = "hierarchy"
+    hold: int = setting(1, _HOLD, _HOLD_HELP)
+
+
+@dataclass(frozen=True)
+class MiniGridState(Exact):
+    """MiniGrid's full state: the agent's place and direction, every object, and every door."""
+
+
+@dataclass(frozen=True, eq=False)
+class OwnAbstraction:
+    """A function from an observation to any value that stands for its state."""
+
+    function: Callable[..., Any]
+    hold: int = Exact.hold
+
+    def __post_init__(self) -> None:
+        Rule("a function", callable).check("abstraction", self.function)
+        _HOLD.check("abstraction.hold", self.hold)
 
 
 @dataclass(frozen=True)
@@ -250,7 +331,7 @@ class Phases(Section):
 
     prefix = "change."
     stage = "skills"
-    paths: Any = setting(  # noqa: RUF009
+    paths: Any = setting(
         None,
         Rule(
             "a list of files, such as [second.txt,third.txt]",
@@ -295,7 +376,7 @@ class Evaluation(Section):
         None, one_of("steps", "episode").or_none(), "steps: total reward, with restarts; episode: one return"
     )
     steps: int | None = setting(None, whole(1, 10**8).or_none(), "length of one evaluation")
-    runs: int = setting(5, whole(1, 10**6), "evaluations averaged each time")
+    runs: int | None = setting(None, whole(1, 10**6).or_none(), "evaluations averaged each time")
     every: int = setting(1, whole(1), "epochs between evaluations")
 
 
@@ -315,8 +396,15 @@ class Trials(Section):
 
 # The built-in options of each config group whose options are sections. The first is the default.
 OPTIONS: dict[str, dict[str, type[Section]]] = {
-    "agent": {"option_q": Agent, "dyna_q": DynaQ, "prioritized_sweeping": PrioritizedSweeping, "r_max": RMax},
-    "model": {"known": KnownModel, "learned": LearnedModel},
+    "agent": {
+        "option_q": Agent,
+        "dyna_q": DynaQ,
+        "prioritized_sweeping": PrioritizedSweeping,
+        "r_max": RMax,
+        "sarsa_lambda": SarsaLambda,
+    },
+    "abstraction": {"auto": Abstraction, "cells": Cells, "exact": Exact, "minigrid": MiniGridState},
+    "model": {"auto": AutoModel, "known": KnownModel, "learned": LearnedModel},
     "change": {"none": NoChange, "goal": GoalChange, "doors": DoorChange, "phases": Phases},
 }
 

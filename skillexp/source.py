@@ -86,6 +86,11 @@ def _files(module_name: str) -> dict[str, Path]:
     return {name: file for name, file in files.items() if file}
 
 
+def own_source_digest(module_name: str) -> str:
+    """`source_digest` of a user's module, and no text for one of an installed library."""
+    return "" if is_library(module_name) else source_digest(module_name)
+
+
 @cache
 def _content(file: Path) -> bytes:
     return file.read_bytes().replace(b"\r\n", b"\n")

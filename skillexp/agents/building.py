@@ -17,10 +17,13 @@ from skillexp.skills.table import SkillTable
 _RATES_OF = attrgetter(*Rates._fields)
 
 
-def new_agent(settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.ndarray]) -> Agent:
+def new_agent(
+    settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.ndarray], may_change: bool = True
+) -> Agent:
     """`settings` are a built-in's with every default filled in, or make a user's agent from a generator.
 
-    `streams` are the trial's random streams of training and of evaluation.
+    `streams` are the trial's random streams of training and of evaluation. `may_change` says whether the
+    world can.
     """
     if not isinstance(settings, Section):
         training, evaluation = (np.random.default_rng(stream) for stream in streams)
@@ -32,7 +35,7 @@ def new_agent(settings: Any, table: SkillTable, streams: tuple[np.ndarray, np.nd
             settings.known_after or 1,
         )
         rates = Rates(1.0, 0.0, float(gamma), 0.0, 0.0, float(optimistic))
-        plan = Plan(R_MAX, settings.planning_steps, float(settings.threshold), known_after)
+        plan = Plan(R_MAX, settings.planning_steps, float(settings.threshold), known_after, may_change)
         return new_option_q(table, rates, settings.n_step, plan, streams[0])
     assert isinstance(settings, AgentSettings)
     rates = Rates._make(map(float, _RATES_OF(settings)))

@@ -29,6 +29,7 @@ class Plan(NamedTuple):
     backups_per_step: int
     threshold: float  # smaller changes of a state's value are not passed on
     known_after: int  # tries of an entry before its model counts
+    may_change: bool = True  # whether the world can
 
 
 class Planner(NamedTuple):
@@ -90,7 +91,7 @@ def learn_model(planner: Planner, table: SkillTable, q: QTable, jump: Jump, rate
     size, kind = planner.tally.size[0], planner.plan.kind
     news, contradicted = count_outcome(planner.tally, entry, state, next_state, terminated, reward, discount)
     _link(planner, size)
-    if kind == R_MAX and contradicted and table.call[entry] < 0:
+    if kind == R_MAX and contradicted and planner.plan.may_change and table.call[entry] < 0:
         _doubt_everything(planner, table, q, rates.initial_value)
     tries = planner.tries[entry] = min(planner.tries[entry] + 1, 2**30)
     # R-max plans in full each time, so it does that only when its model of an entry is new or twice as sure.

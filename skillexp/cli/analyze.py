@@ -25,7 +25,7 @@ _VARIANTS = Rule("a method, a variant, or a list of them", lambda v: TEXT.holds(
 @dataclass(frozen=True)
 class Analysis(Section):
     filter: str | None = setting(None, _ANY_TEXT.or_none(), "which runs, in MLflow's search syntax")
-    baseline: Any = setting(None, _VARIANTS.or_none(), f"{_VARIANTS.words} (default: primitive or louvain)")  # noqa: RUF009
+    baseline: Any = setting(None, _VARIANTS.or_none(), f"{_VARIANTS.words} (default: primitive or louvain)")
     best_of: tuple[str, ...] | None = setting(
         None,
         _NAMES.or_none(),

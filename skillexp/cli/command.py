@@ -92,7 +92,7 @@ class Command(metaclass=Singleton):
         settings.update({key: config[key] for key in TRIAL_KEYS}, threads=threads)
         cache = StageCache(Path(self.stage_folder), plan.stages) if is_shared else None
         result = run(domain, partial(bound(config["method"]), **sections), **settings, cache=cache)
-        for option in (config["domain"], config["method"], config["agent"]):
+        for option in (config["domain"], config["method"], config["agent"], config.get("abstraction", {})):
             if "_sha256_" in option and option["_sha256_"] != input_digest(option):
                 raise InputError(f"{option['path']} changed during the run. Repeat the command.")
         return make_record(heading, result, config_file(plan), seconds)

@@ -38,7 +38,7 @@ class Tracking(Section):
 @dataclass(frozen=True)
 class TopLevel(settings.Trials):
     force: bool = setting(False, FLAG, "run again what is already finished")
-    tuned: Any = setting(  # noqa: RUF009
+    tuned: Any = setting(
         None, KEY_LIST.or_none(), "the keys whose values came from tuning; best.yaml sets it"
     )
 

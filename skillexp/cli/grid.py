@@ -21,7 +21,7 @@ from skillexp.cli.arguments import for_hydra, parse
 from skillexp.cli.config import OPTION_GROUPS, Config, defaults_of
 from skillexp.cli.errors import unknown_setting
 from skillexp.cli.job import make_job, section_class
-from skillexp.cli.targets import TASK_KEYS
+from skillexp.cli.targets import COMMON_KEYS
 from skillexp.errors import InputError
 from skillexp.own_code import is_built_in
 
@@ -135,7 +135,7 @@ class Grid:
         if group not in OPTION_GROUPS or not rest or text[0] == "~" or not (part := config.get(group)):
             return True
         kind = section_class(group, part)
-        known = [*map(str, part), *defaults_of(kind), *(TASK_KEYS if group == "domain" else ())]
+        known = [*map(str, part), *defaults_of(kind), *COMMON_KEYS.get(group, ())]
         may_add = text.startswith("+") and not kind and not is_built_in(part.get("_target_"))
         if rest.partition(".")[0] in known or may_add:
             self._taken.add(key)

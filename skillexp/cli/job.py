@@ -25,6 +25,9 @@ def make_job(composed: DictConfig, choices: Any) -> Config:
     config: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     config.pop("sweep", None)
     job = {name: config.pop(name, {}) for name in (*OPTION_GROUPS, *SECTIONS)}
+    if job["agent"].get("_option_") == "sarsa_lambda":  # It has no skills, so every method is the same.
+        job["method"] = {"_target_": "skillexp.discovery.primitive"}
+        choices = {**choices, "method": "primitive"}
     method = job["method"]
     named = {name: method.pop(name) for name in METHOD_SECTIONS if isinstance(method.get(name), dict)}
     for name, values in job.items():

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,9 +11,10 @@ from omegaconf import OmegaConf
 
 from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, PACKAGE, Config, TopLevel, defaults_of
 from skillexp.cli.job import as_typed, flatten, make_section, method_facts, section_class
-from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file
+from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file, pop_common
+from skillexp.errors import InputError
 from skillexp.own_code import code_of_targets, is_built_in
-from skillexp.settings import OPTIONS, Section
+from skillexp.settings import OPTIONS, Abstraction, OwnAbstraction, Section, option_name
 from skillexp.source import digest, file_digest
 from skillexp.tracking.store import Place
 
@@ -57,20 +59,23 @@ def make_plan(job: Config) -> Plan:
     config |= {key: job[key] for key in TRIAL_KEYS}
     if job["tuned"] is not None:
         config |= {"tuned": sorted(job["tuned"])}
-    _fill(config, config)
-    _fill(
-        usual,
-        config | {name: usual[name] for name in kinds if kinds[name] and name not in ("skills", "change")},
-    )
-    params = _params(config) | {group: config[group]["_name_"] for group in OPTION_GROUPS}
-    defaults = _params(usual) | {group: next(iter(options)) for group, options in OPTIONS.items()}
+    domain = built_domain(config["domain"])[0]
+    _fill(config, config, unused)
+    kept = ("change", "abstraction")  # The other defaults follow these, as they do the domain.
+    _fill(usual, config | {name: usual[name] for name in kinds if kinds[name] and name not in kept}, unused)
+    usual_names = _usual_options(domain, config, usual)
+    params = _params(config) | {group: config[group]["_name_"] for group in OPTION_GROUPS if group in config}
+    defaults = _params(usual) | usual_names
     if "skills." in unused:
         params["skills"] = defaults["skills"] = "none"
     libraries = [*COMPUTING_LIBRARIES, *re.findall(r"(?<=domains\.)gymnasium", job["domain"]["_target_"])]
+    libraries += ["minigrid"] if getattr(domain, "is_minigrid", False) else []
     code = digest([package_digest(), [version(name).split(".")[:2] for name in libraries], own])
-    checksum = built_domain(config["domain"])[0].checksum
+    checksum = domain.checksum
     identity = digest([params, [config[name] for name in own], code, checksum])
-    early = [name for name, kind in kinds.items() if (kind.stage if kind else name) != "agent"]
+    early = [
+        name for name, kind in kinds.items() if (kind.stage if kind else name) != "agent" and name in config
+    ]
     # A user's method may keep state, or read what no hash covers, so what it finds is never shared.
     stages = (
         identity
@@ -87,6 +92,8 @@ def _unused(job: Config) -> tuple[str, ...]:
         unused.append("skills.budget")
     if job["skills"]["level"] is not None:
         unused.append("skills.structure")
+    if job["agent"].get("_option_") == "sarsa_lambda":
+        unused.append("abstraction.")
     if job["model"].get("rebuild") != "update":
         unused.append("model.resolution")
     if "clustering" in method_facts(job).sections and job["clustering"]["levels"] != "louvain":
@@ -96,18 +103,43 @@ def _unused(job: Config) -> tuple[str, ...]:
 
 def argument(config: Config, name: str) -> Any:
     """A section or an option as `run` or a method takes it."""
-    kind = section_class(name, config[name])
-    return make_section(kind, config[name]) if kind else bound(config[name])
+    if name not in config:
+        return None
+    if kind := section_class(name, config[name]):
+        return make_section(kind, config[name])
+    function = bound(config[name])
+    return OwnAbstraction(function, **pop_common(function, name)) if name == "abstraction" else function
 
 
-def _fill(config: Config, given: Config) -> None:
-    """Put into `config` the values that the domain supplies for the settings `given`."""
+def _fill(config: Config, given: Config, unused: tuple[str, ...]) -> None:
+    """Put into `config` the options and the values that the domain supplies for the settings `given`."""
     from skillexp.experiment.defaults import resolve
 
     domain, settings = built_domain(given["domain"])[0], {name: argument(given, name) for name in RUN_KEYS}
     for name, section in resolve(domain, task=given["task"], **settings)._asdict().items():
-        if isinstance(section, Section):
-            config[name] |= {key: value for key, value in vars(section).items() if key in config[name]}
+        if section is None or (name == "abstraction" and "abstraction." in unused):
+            config.pop(name, None)
+        elif isinstance(section, Section):
+            if name in OPTIONS and config[name].get("_option_", "auto") == "auto":
+                config[name] = dict.fromkeys(["_option_", "_name_"], option_name(name, section))
+            used = (key for key in vars(section) if not f"{name}.{key}".startswith(unused))
+            config[name] |= {key: getattr(section, key) for key in used}
+
+
+def _usual_options(domain: Any, config: Config, usual: Config) -> dict[str, str]:
+    """Each group's default option in this domain. It also puts the abstraction's defaults into `usual`."""
+    from skillexp.environments.abstractions import chosen_abstraction, resolved_abstraction
+    from skillexp.mdp.domain import Domain
+
+    names = {group: next(iter(options)) for group, options in OPTIONS.items() if group in config}
+    names["model"] = "known" if isinstance(domain, Domain) else "learned"
+    if "abstraction" in config:
+        names["abstraction"] = str(option_name("abstraction", chosen_abstraction(domain, Abstraction())))
+        if kind := section_class("abstraction", config["abstraction"]):
+            usual["abstraction"] = defaults_of(kind)
+            with suppress(InputError):  # There are none if the user's settings are what makes it possible.
+                usual["abstraction"] = vars(resolved_abstraction(domain, kind()))
+    return names
 
 
 def _params(config: Config) -> dict[str, str]:

@@ -19,9 +19,12 @@ from skillexp.cli.job import typed
 from skillexp.errors import InputError
 from skillexp.own_code import is_built_in
 from skillexp.recipes import file_sha256
-from skillexp.settings import OPTIONS
+from skillexp.settings import OPTIONS, Exact
 
-TASK_KEYS = ("start", "goal")  # Every domain has these, whether or not its function does.
+TASK_KEYS = ("start", "goal")
+OPTIONAL_KEYS = (*TASK_KEYS, "path", "table", "success", "fixed_layout", "plane")
+# Every option of a group has these keys, with these defaults, whether or not its function does.
+COMMON_KEYS: Config = {"domain": dict.fromkeys(TASK_KEYS), "abstraction": {"hold": Exact.hold}}
 
 
 def escaped(value: Any) -> Any:
@@ -47,13 +50,15 @@ def bound(option: Config) -> partial:
 
 def _input_path(path: Any) -> Any:
     """A relative path starts where the command was given, even if Hydra has changed the folder."""
+    if path is None:
+        return None
     absolute = to_absolute_path(os.path.expanduser(str(path)))
     return absolute if os.path.exists(absolute) or str(path).startswith("~") else path
 
 
 def input_digest(option: Config) -> str | None:
     """The SHA-256 of the file that `path` names, if there is one."""
-    return file_sha256(str(_input_path(option["path"]))) if "path" in option else None
+    return file_sha256(str(_input_path(option["path"]))) if option.get("path") is not None else None
 
 
 def checked(group: str, option: Config, sections: list[str]) -> tuple[Config, Config]:
@@ -63,11 +68,11 @@ def checked(group: str, option: Config, sections: list[str]) -> tuple[Config, Co
     defaults = defaults | option_file(group, option["_name_"])
     defaults |= {key: typed(defaults[key], (float,)) for key in floats}
     option = option | {key: typed(option[key], (float,)) for key in floats if key in option}
-    if group == "domain":  # A start or a goal of null is the domain's own, as if it were not given.
-        unset = [key for key in TASK_KEYS if option.get(key) is None and defaults.get(key, "") is None]
+    if group == "domain":  # When null, these are the domain's own, as if they were not given.
+        unset = [key for key in OPTIONAL_KEYS if option.get(key) is None and defaults.get(key, "") is None]
         option = {key: value for key, value in option.items() if key not in unset}
     sha256 = input_digest(option)
-    if sha256 is None and "path" in option and is_built_in(option["_target_"]):
+    if sha256 is None and option.get("path") is not None and is_built_in(option["_target_"]):
         raise InputError(f"Cannot read {group}.path={option['path']}. Give the path of a file.")
     if sha256 and option.setdefault("_sha256_", sha256) != sha256:
         cure = f"Put that one back, or add '~{group}._sha256_' to use this one."
@@ -79,18 +84,19 @@ def checked(group: str, option: Config, sections: list[str]) -> tuple[Config, Co
 def _inspect(group: str, option: Config, sections: list[str]) -> Config:
     """Check that the arguments fit the target, and return the target's defaults."""
     function, label = bound(option), f"{group}={option['_name_']}"
-    task = _pop_task(function) if group == "domain" else {}
+    common = {key: COMMON_KEYS[group][key] for key in pop_common(function, group)}
     signature, leading = inspect.signature(function.func), ["graph", "rng"] if group == "method" else []
     if unknown := [f"{group}.{key}" for key in function.keywords if not _takes(function, key)]:
         raise unknown_setting(unknown[0], [f"{group}.{key}" for key in signature.parameters], f" of {label}")
-    bind = signature.bind_partial if group == "agent" else signature.bind  # The engine gives an agent more.
+    # The engine gives these more.
+    bind = signature.bind_partial if group in ("agent", "abstraction") else signature.bind
     try:
         bind(*function.args, *leading, **function.keywords, **dict.fromkeys(sections))
     except TypeError as error:
         call = f"{option['_target_']}({', '.join([*leading, '**settings'])})"
         raise InputError(f"{label} calls {call}, which fails: {error}.") from None
     parameters = signature.parameters.values()
-    return dict.fromkeys(task) | {p.name: p.default for p in parameters if p.default is not p.empty}
+    return common | {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
 def _takes(function: partial, key: str) -> bool:
@@ -98,9 +104,10 @@ def _takes(function: partial, key: str) -> bool:
     return key in parameters or any(item.kind is item.VAR_KEYWORD for item in parameters.values())
 
 
-def _pop_task(function: partial) -> Config:
-    """Remove the start and the goal from a domain's function that does not take them."""
-    return {key: function.keywords.pop(key, None) for key in TASK_KEYS if not _takes(function, key)}
+def pop_common(function: partial, group: str) -> Config:
+    """Remove those of the group's common keys that the function does not take, and return them."""
+    common = COMMON_KEYS.get(group, {}).items()
+    return {key: function.keywords.pop(key, usual) for key, usual in common if not _takes(function, key)}
 
 
 @cache
@@ -116,11 +123,12 @@ def option_file(group: str, name: str | None) -> Config:
 def built_domain(option: Config) -> tuple[Any, float]:
     """The domain, and the seconds that it took."""
     from skillexp.domains import with_task
+    from skillexp.environments.environment import Environment
     from skillexp.mdp.domain import Domain
 
     function, began = bound(option), time.perf_counter()
-    task = _pop_task(function)
-    if not isinstance(domain := function(), Domain):
+    task = pop_common(function, "domain")
+    if not isinstance(domain := function(), Domain | Environment):
         cure = "It must return a Domain, as skillexp.domains.from_successors does."
         raise InputError(f"{option['_target_']} returned {type(domain).__name__}. {cure}")
     return with_task(domain, *map(task.get, TASK_KEYS)), time.perf_counter() - began

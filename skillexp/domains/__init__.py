@@ -6,6 +6,7 @@ from skillexp.domains.hanoi import hanoi
 from skillexp.domains.maze import maze
 from skillexp.domains.networks import from_networkx
 from skillexp.domains.office import office
+from skillexp.domains.pinball import pinball
 from skillexp.domains.playroom import playroom
 from skillexp.domains.rooms import empty_room, four_rooms, nine_rooms, rooms, two_rooms
 from skillexp.domains.successors import from_successors
@@ -24,6 +25,7 @@ __all__ = [
     "maze",
     "nine_rooms",
     "office",
+    "pinball",
     "playroom",
     "rooms",
     "table",

@@ -1,159 +1,105 @@
-"""A domain from a Gymnasium environment that has a transition table."""
+"""A domain from a Gymnasium environment: its table if it has a true one, and else the environment itself."""
 
-from collections import Counter
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
-from operator import index, length_hint
+from functools import partial
+from importlib import import_module
 from typing import Any
 
-import numpy as np
-
-from skillexp.domains.environment_checks import (
-    Table,
-    Transition,
-    checked_time_limit,
-    contradicts,
-    observed_state,
-)
-from skillexp.domains.naming import StateNames, states_named
+from skillexp.domains.gymnasium_table import NotItsTable, table_domain
+from skillexp.domains.naming import StateNames
 from skillexp.domains.tasks import with_task
+from skillexp.environments.environment import Environment
+from skillexp.environments.pictures import checked_plane
+from skillexp.environments.probe import describe
 from skillexp.errors import InputError
-from skillexp.mdp.build import Outcomes, build_domain, check_size
-from skillexp.mdp.domain import Domain, Layout
+from skillexp.mdp.domain import Domain
 from skillexp.recipes import with_recipe
-from skillexp.settings import Rule
+from skillexp.settings import FLAG, Rule, one_of
 
-ID = Rule("the id of an environment, such as FrozenLake-v1", lambda value: isinstance(value, str))
+ID = Rule(
+    "the id of an environment, such as FrozenLake-v1, or a function that makes one",
+    lambda value: isinstance(value, str) or callable(value),
+)
 KWARGS = Rule("a mapping, such as {is_slippery:false}", lambda value: isinstance(value, Mapping)).or_none()
-# Resets with which a stated start distribution is checked, and with which a missing one is estimated.
-CHECKED_STARTS, SAMPLED_STARTS = 2000, 10_000
+MINIGRID_IDS = ("MiniGrid-", "BabyAI-")
+SUCCESS = one_of("paid", "ended", "survived", "none").or_none()
 
 
 @with_recipe
 def gymnasium(
-    id: str, kwargs: Mapping[str, Any] | None = None, start: StateNames = None, goal: StateNames = None
-) -> Domain:
-    """The table `P` of `gymnasium.make(id, **kwargs)`. States and actions are named by their numbers.
+    id: str | Callable[..., Any],
+    kwargs: Mapping[str, Any] | None = None,
+    start: StateNames = None,
+    goal: StateNames = None,
+    *,
+    table: bool | None = None,
+    success: str | None = None,
+    fixed_layout: bool | None = None,
+    plane: Sequence[int] | None = None,
+) -> Domain | Environment:
+    """The environment `gymnasium.make(id, **kwargs)`, or `id(**kwargs)` for a function.
 
-    An evaluation is one episode, cut off at the environment's time limit if it has one.
-    `start` and `goal` act as in `with_task`.
+    If it follows a transition table `P`, that becomes a `Domain` with an exact optimum, on which `start`
+    and `goal` act as in `with_task`. Otherwise it is an `Environment`, which is used through `reset` and
+    `step` alone. Its actions must be discrete.
+
+    table: True insists on the table, and False ignores it.
+    success: which episodes count: those whose ending `paid`, all that `ended`, those that `survived` until
+        the time limit, or `none`. By default it is judged from the rewards of random play.
+    fixed_layout: whether all episodes of a trial are reset with one seed. By default only MiniGrid's are.
+    plane: the two numbers of an observation that pictures have across and upwards.
     """
     ID.check("domain.id", id)
     KWARGS.check("domain.kwargs", kwargs)
-    with _make(id, kwargs or {}) as env:
-        table = _table(env, id)
-        with _make(id, kwargs or {}) as twin:
-            if _table(twin, id) != table:
-                raise InputError(
-                    f"{id} draws a new table each time it is made. Fix its map in domain.kwargs."
-                )
-        try:
-            limit = checked_time_limit(env, table, id)
-            chances = _start_chances(env, table, id) if start is None else None
-        except InputError:
-            raise
-        except Exception as error:  # an environment may raise anything
-            raise InputError(
-                f"{id} failed in reset, or in a step that its table P lists. {type(error).__name__}: {error}"
-            ) from error
-        domain = _domain_of(table, chances, start, env.unwrapped)
-    schedule = domain.schedule._replace(evaluation_steps=limit or domain.schedule.evaluation_steps)
-    return with_task(replace(domain, schedule=schedule, time_limit=limit), start, goal)
+    SUCCESS.check("domain.success", success)
+    for key, value in (("table", table), ("fixed_layout", fixed_layout)):
+        FLAG.or_none().check(f"domain.{key}", value)
+    make, why = partial(_make, id, kwargs or {}), "Its table was ignored, since domain.table=false."
+    with closing(make()) as env:
+        name = id if isinstance(id, str) else env.spec.id if env.spec else type(env.unwrapped).__name__
+        if not isinstance(id, str):
+            with closing(make()) as twin:
+                if twin.unwrapped is env.unwrapped:
+                    raise InputError(
+                        "domain.id returns the same environment twice. Make a new one each time."
+                    )
+        if table or (table is None and not fixed_layout):
+            try:
+                return with_task(table_domain(env, make, name, start), start, goal)
+            except NotItsTable as error:
+                if table:
+                    raise
+                why = str(error)
+                if hasattr(env.unwrapped, "P"):
+                    print(
+                        f"Note: {name} is used without its table, so it has no regret. {why}", file=sys.stderr
+                    )
+        environment = replace(describe(name, make, env, success, fixed_layout), why_no_table=why)
+    plane = checked_plane(len(environment.dimensions.names) if environment.dimensions else 0, plane)
+    return with_task(replace(environment, plane=plane), start, goal)
 
 
-def _domain_of(table: Table, chances: dict[int, float] | None, start: StateNames, env: Any) -> Domain:
-    """The table as a domain. Its starts have these chances or, without any, are named by `start`."""
-    rows = [(s, a, *outcome) for s, moves in table.items() for a in moves for outcome in moves[a]]
-    state, action, probability, next_state, reward, ends = np.array(rows).T
-    numbers, (state, next_state) = np.unique(np.array([state, next_state], np.int64), return_inverse=True)
-    names = [str(number) for number in numbers.tolist()]
-    return build_domain(
-        Outcomes(state, action, next_state, probability, ends, reward),
-        names,
-        [str(number) for number in range(int(action.max()) + 1)],
-        np.searchsorted(numbers, list(chances)) if chances else states_named("domain.start", start, names),
-        start_probability=list(chances.values()) if chances else None,
-        layout=_layout(env, len(names)),
-    )
-
-
-def _make(id: str, kwargs: Mapping[str, Any]) -> Any:
+def _make(id: str | Callable[..., Any], kwargs: Mapping[str, Any]) -> Any:
+    gym = _imported("gymnasium")
+    if str(id).startswith(MINIGRID_IDS):
+        _imported("minigrid")  # which registers them
     try:
-        import gymnasium as gym
-    except ImportError:
-        raise InputError("domain=gymnasium needs Gymnasium. Install it with: pip install gymnasium") from None
-    try:
-        return gym.make(id, **kwargs)
+        env = gym.make(id, **kwargs) if isinstance(id, str) else id(**kwargs)
     except Exception as error:  # an environment's constructor may raise anything
         raise InputError(
-            f"Gymnasium cannot make {id}. Check domain.id and domain.kwargs. {type(error).__name__}: {error}"
+            f"Gymnasium cannot make {getattr(id, '__name__', id)}. Check domain.id and domain.kwargs. "
+            f"{type(error).__name__}: {error}"
         ) from error
+    if not isinstance(env, gym.Env):
+        raise InputError(f"The function in domain.id returned {env!r:.60}. It must return one gymnasium.Env.")
+    return env
 
 
-def _table(env: Any, id: str) -> Table:
-    """The environment's `P`, without the actions that list no outcome and the states that have no action."""
-    source = getattr(env.unwrapped, "P", None)
-    if source is None:
-        raise InputError(
-            f"{id} has no transition table P. Use an environment with one, such as FrozenLake-v1."
-        )
-    check_size(length_hint(source), "Use a smaller environment.")
-    table: Table = {}
+def _imported(package: str) -> Any:
     try:
-        for state, moves in _items(source):
-            for action, listed in _items(moves):
-                if len(listed):
-                    table.setdefault(index(state), {})[index(action)] = _distinct(listed)
-    except (TypeError, ValueError):
-        table = {}
-    if not table or min(map(min, table.values())) < 0:
-        raise InputError(
-            f"{id} has no usable table. P[state][action] must list (probability, next state, reward, "
-            "terminated), with whole numbers as states, actions from 0 up, and probabilities that sum to 1."
-        )
-    return table
-
-
-def _items(container: Any) -> Any:
-    return container.items() if isinstance(container, Mapping) else enumerate(container)
-
-
-def _distinct(listed: Any) -> list[Transition]:
-    """The outcomes of one action that can happen, with equal ones as one."""
-    chances: dict[tuple[int, float, bool], float] = {}
-    for chance, next_state, reward, terminated in listed:
-        result = index(next_state), float(reward), bool(terminated)
-        chances[result] = chances.get(result, 0.0) + float(chance)
-    if not (min(chances.values()) >= 0 and sum(chances.values()) > 0):
-        raise ValueError("These are no probabilities.")
-    return [Transition(chance, *result) for result, chance in chances.items() if chance > 0]
-
-
-def _start_chances(env: Any, table: Table, id: str) -> dict[int, float]:
-    """Each start's chance: as the environment states it if resets bear that out, or else as counted."""
-    stated = getattr(env.unwrapped, "initial_state_distrib", None)
-    resets = range(SAMPLED_STARTS if stated is None else CHECKED_STARTS)
-    seen = Counter(observed_state(env.reset()[0], table, id) for _ in resets)
-    if stated is None:
-        return dict(sorted(seen.items()))
-    # In a space such as Discrete(5, start=1), an array of five chances begins at state 1.
-    space = env.observation_space
-    is_array = not isinstance(stated, Mapping) and len(stated) == getattr(space, "n", None)
-    chances = {int(s + (space.start if is_array else 0)): float(p) for s, p in _items(stated) if p > 0}
-    possible = seen.keys() <= chances.keys() <= table.keys()
-    if possible and not contradicts([seen[state] for state in chances], list(chances.values())):
-        return chances
-    if len(seen) == 1:
-        return dict(seen)
-    raise InputError(
-        f"{id} does not start as its initial_state_distrib says. Correct or remove that attribute, "
-        f"or name the starts, such as domain.start={min(seen)}."
-    )
-
-
-def _layout(env: Any, states: int) -> Layout | None:
-    """A map, where the states are the cells of one: FrozenLake has `desc`, and CliffWalking `shape`."""
-    shape = getattr(getattr(env, "desc", env), "shape", ())
-    if np.shape(shape) != (2,) or np.prod(shape) != states:
-        return None
-    return Layout(np.argwhere(np.ones(shape)) + 1, cells=True)
+        return import_module(package)
+    except ImportError:
+        raise InputError(f"This domain needs {package}. Install it with: pip install {package}") from None

@@ -4,10 +4,13 @@ from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from skillexp.domains.naming import distinct_names, several
+from skillexp.environments.pictures import layout_of
 from skillexp.errors import InputError
 from skillexp.mdp.build import MAX_STATES, Outcomes, build_domain, check_size
-from skillexp.mdp.domain import Domain, Schedule
+from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.progress import progress_bar
 from skillexp.recipes import with_recipe
 
@@ -20,6 +23,7 @@ def from_successors(
     *,
     reward: Callable[[Any, Any, Any], float] | None = None,
     name: Callable[[Any], str] = str,
+    position: Callable[[Any], tuple[float, float]] | None = None,
     schedule: Schedule | None = None,
 ) -> Domain:
     """The domain of every state that can be reached from `start`. A state is any hashable value.
@@ -30,6 +34,7 @@ def from_successors(
     goal: a state, a list or set of states, or a function that says whether a state is a goal.
     reward: from (state, action, next state) to the reward, in place of the step cost.
     name: from a state to its name in files and messages.
+    position: from a state to its (row, column) in pictures, with rows running downwards.
     """
     if goal is None and reward is None:
         raise InputError("The domain has no task. Give a goal or a reward function.")
@@ -52,7 +57,22 @@ def from_successors(
         starts,
         _goals(goal, index),
         schedule=schedule,
+        layout=position and _layout([position(state) for state in index.states]),
     )
+
+
+def _layout(places: list[Any]) -> Layout:
+    """A map if each state has a cell of its own. States that share a place are set side by side in it."""
+    try:
+        positions = np.array(places, float)
+    except (TypeError, ValueError):
+        positions = np.empty(0)
+    if positions.shape != (len(places), 2) or not np.isfinite(positions).all():
+        raise InputError("`position` must return two finite numbers, a row and a column, for every state.")
+    if len(np.unique(positions, axis=0)) < len(positions):
+        return layout_of(positions[:, ::-1], ("column", "row"), (0, 1), has_axes=False)
+    is_map = (positions % 1 == 0).all() and (np.ptp(positions, axis=0) + 1).prod() <= 10 * len(positions)
+    return Layout(positions.astype(int) if is_map else positions, cells=bool(is_map))
 
 
 class _States:

@@ -1,11 +1,13 @@
 """Choosing a domain's task by the names of its states."""
 
 from dataclasses import replace
+from typing import TypeVar, cast
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from skillexp.domains.naming import StateNames, states_named
+from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 from skillexp.mdp.build import check_starts, in_hundreds
 from skillexp.mdp.distances import Distances
@@ -13,8 +15,10 @@ from skillexp.mdp.domain import Domain, Schedule
 from skillexp.mdp.dynamics import edge_matrix
 from skillexp.mdp.task import Task, arrivals
 
+D = TypeVar("D", bound=Domain | Environment)
 
-def with_task(domain: Domain, start: StateNames = None, goal: StateNames = None) -> Domain:
+
+def with_task(domain: D, start: StateNames = None, goal: StateNames = None) -> D:
     """The same states and moves, with other starts, other goals, or both.
 
     `start` and `goal` are each a state's name or a list of names. None keeps the domain's own.
@@ -23,6 +27,15 @@ def with_task(domain: Domain, start: StateNames = None, goal: StateNames = None)
     """
     if start is None and goal is None:
         return domain
+    if not isinstance(domain, Domain):
+        raise InputError(
+            f"{domain.name} has its own starts and goals, and no table in which to name others. "
+            "Remove domain.start and domain.goal."
+        )
+    return cast(D, _with_named_task(domain, start, goal))
+
+
+def _with_named_task(domain: Domain, start: StateNames, goal: StateNames) -> Domain:
     task, names = domain.task, domain.state_names
     if goal is not None:
         task = _with_goals(domain, np.sort(states_named("domain.goal", goal, names)))

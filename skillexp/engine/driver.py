@@ -43,7 +43,10 @@ def drive(
     progress: np.ndarray,
     until: int,
 ) -> None:
-    """Train up to step `until`, and evaluate in `test_world` on schedule. It stops early if it must pause."""
+    """Train up to step `until`, and evaluate in `test_world` on schedule.
+
+    It stops early if it must pause, and late if an action is being held, but never past the end of an epoch.
+    """
     at = progress[0]
     while at["steps"] < until and not _must_pause(model, agent):
         epoch = at["steps"] // protocol.epoch_steps
@@ -55,6 +58,7 @@ def drive(
             progress,
             protocol.time_limit,
             min(until, epoch_end),
+            epoch_end,
             curves.train_return[epoch],
         )
         if at["steps"] == epoch_end and (epoch + 1) % protocol.every == 0:
@@ -72,7 +76,14 @@ def _must_pause(model: Model, agent: Agent) -> bool:
 
 @portable
 def _train(
-    world: World, model: Model, agent: Agent, progress: np.ndarray, time_limit: int, until: int, earned: float
+    world: World,
+    model: Model,
+    agent: Agent,
+    progress: np.ndarray,
+    time_limit: int,
+    until: int,
+    epoch_end: int,
+    earned: float,
 ) -> float:
     """Act and learn up to step `until`. Return `earned` plus the rewards."""
     at = progress[0]
@@ -83,10 +94,11 @@ def _train(
             observation, episode_steps = world.reset(), 0
             state = model.locate(world, agent, observation)
         action = agent.act(index(state))
-        observation, reward, terminated, _ = world.step(index(observation), action)
-        steps, episode_steps, earned = steps + 1, episode_steps + 1, earned + reward
+        most = min(epoch_end - steps, time_limit - episode_steps) if time_limit else epoch_end - steps
+        observation, reward, terminated, truncated, _, taken = world.step(index(observation), action, most)
+        steps, episode_steps, earned = steps + taken, episode_steps + taken, earned + reward
         next_state = model.locate(world, agent, observation)
-        truncated = episode_steps == time_limit and not terminated
+        truncated = (truncated or episode_steps == time_limit) and not terminated
         step = Step(index(state), action, reward, next_state, terminated, truncated)
         model.observe(step)
         agent.observe(step)

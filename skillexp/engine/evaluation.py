@@ -67,7 +67,7 @@ def _run(world: World, model: Model, agent: Agent, evaluator: Evaluator) -> tupl
             last_draw, word = time, stream[0]
         state = model.state_of(observation)
         if state < 0:
-            rollout = _wander(world, evaluator, observation)
+            rollout = _wander(world, evaluator, observation, stop - time)
         else:
             visit = evaluator.visits[state]
             if visit["time"] >= last_draw:
@@ -101,14 +101,16 @@ def _roll_out(
 ) -> Rollout:
     """Run a top-level choice to its end, or for `most` steps."""
     before, stack = evaluator.stream[0], evaluator.stack
-    state, entry, depth, steps, reward = model.state_of(observation), chosen, 0, 0, 0.0
+    state, entry, depth, reward = model.state_of(observation), chosen, 0, 0.0
+    steps = actions = 0  # They differ where actions are held, and a skill's time limit counts actions.
     while True:
         if table.call[entry] >= 0:  # From Python, even a call that does nothing takes time.
-            entry, depth = descend(table, stack, depth, entry, state, steps)
-        response = world.step(observation, table.skill[entry])
-        steps, observation, reward = steps + 1, _place(response), reward + response.reward
+            entry, depth = descend(table, stack, depth, entry, state, actions)
+        response = world.step(observation, table.skill[entry], most - steps)
+        steps, actions = steps + response.steps, actions + 1
+        observation, reward = _place(response), reward + response.reward
         state = model.state_of(observation) if observation >= 0 else -1
-        depth = ascend(table, stack, depth, index(state), steps) if depth and state >= 0 else 0
+        depth = ascend(table, stack, depth, index(state), actions) if depth and state >= 0 else 0
         if depth == 0 and evaluator.stream[0] == before:
             remember(evaluator.rollouts, chosen, Rollout(steps, observation, reward))
         if depth == 0 or steps == most:
@@ -117,15 +119,15 @@ def _roll_out(
 
 
 @portable
-def _wander(world: World, evaluator: Evaluator, observation: int) -> Rollout:
+def _wander(world: World, evaluator: Evaluator, observation: int, most: int) -> Rollout:
     """One random action, in a state that the agent knows nothing about."""
     allowed = world.list_actions(observation, evaluator.actions)
-    response = world.step(observation, evaluator.actions[draw_index(evaluator.stream, allowed)])
-    return Rollout(np.int64(1), _place(response), response.reward)  # type: ignore[arg-type]
+    response = world.step(observation, evaluator.actions[draw_index(evaluator.stream, allowed)], most)
+    return Rollout(np.int64(response.steps), _place(response), response.reward)  # type: ignore[arg-type]
 
 
 @portable
 def _place(response: Response) -> int:
-    if response.terminated:
+    if response.terminated or response.truncated:
         return ARRIVED if response.arrived else FAILED
     return response.observation

@@ -21,7 +21,9 @@ class Response(NamedTuple):
     observation: int
     reward: float
     terminated: bool  # the episode is over, and nothing more can be earned
-    arrived: bool  # it ended at a goal
+    truncated: bool  # the world has cut the episode off
+    arrived: bool  # the episode is over, and was a success
+    steps: int  # that the action took, which is more than 1 if it was held
 
 
 class Step(NamedTuple):
@@ -58,11 +60,11 @@ class World(Protocol):
     def reset(self) -> int:
         """Begin an episode, and return its first observation."""
 
-    def step(self, observation: int, action: int) -> Response:
-        """Take an action where the last `reset` or `step` led."""
+    def step(self, observation: int, action: int, most: int) -> Response:
+        """Take an action where the last `reset` or `step` led, for at most `most` steps."""
 
     def list_actions(self, observation: int, actions: np.ndarray) -> int:
-        """Write the allowed actions into `actions`, in rising order, and return how many there are."""
+        """Write the actions that are allowed now into `actions`, in rising order. Return how many."""
 
 
 @interface

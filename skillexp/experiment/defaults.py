@@ -1,62 +1,92 @@
 """Filling in the settings whose defaults follow the domain."""
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from skillexp.environments.abstractions import resolved_abstraction, shows_chance
+from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.traits import Traits, task_traits
 from skillexp.settings import (
     OPTIONS,
+    Abstraction,
     Agent,
+    AutoModel,
+    Cells,
     Evaluation,
     GoalChange,
+    KnownModel,
+    LearnedModel,
     NoChange,
+    OwnAbstraction,
     Phases,
     RMax,
+    SarsaLambda,
     Section,
     Skills,
     Training,
     Trials,
+    option_name,
 )
 from skillexp.worlds.checks import check_change, checked_phases
 
 S = TypeVar("S", bound=Section)
 
+USUAL_FEATURES, MOST_FEATURES, HIGHEST_ORDER = 1000, 2**20, 9  # of a Fourier basis
 EPISODES_IN_AN_EPOCH = 10  # at least, where a trap can swallow nearly all the steps of one
 
 
 class Resolved(NamedTuple):
     """A run's settings, none of which is left to the domain."""
 
+    skills: Skills
     agent: Any  # a built-in's settings, or what makes a user's agent
     model: Any
     change: Any
+    abstraction: Any  # None where there is a table
     training: Training
     evaluation: Evaluation
 
 
 def resolve(
-    domain: Domain,
+    domain: Domain | Environment,
     *,
     agent: Any = Agent(),
     model: Any = None,
     change: Any = None,
+    abstraction: Any = None,
     training: Training = Training(),
     evaluation: Evaluation = Evaluation(),
     task: str = Trials.task,
     skills: Skills = Skills(),
 ) -> Resolved:
-    """`agent`, `model` and `change` are each an option's name or settings, or None for the default option."""
+    """`agent`, `model`, `change` and `abstraction` are each an option's name or settings, or None."""
     for section, kind in ((skills, Skills), (training, Training), (evaluation, Evaluation)):
         if not isinstance(section, kind):
             name = kind.__name__
             raise InputError(f"{name.lower()} must be skillexp.{name}(…), not {section!r:.60}.")
-    agent, model, change = _option("agent", agent), _option("model", model), _option("change", change)
-    own, traits = (
-        domain.schedule,
-        task_traits(domain, drawn=task != "default" or isinstance(change, GoalChange)),
-    )
+    options = {"agent": agent, "model": model, "change": change, "abstraction": abstraction}
+    given = Resolved(skills, *(_option(*each) for each in options.items()), training, evaluation)  # type: ignore[call-arg]
+    settings = (for_table if isinstance(domain, Domain) else for_environment)(domain, given, task)  # type: ignore[arg-type]
+    epochs, every = settings.training.epochs or 0, settings.evaluation.every
+    if every > epochs:
+        raise InputError(f"evaluation.every={every} would never evaluate. Lower it to {epochs}.")
+    if isinstance(domain, Domain):
+        check_change(domain, settings.change, task, epochs // every)
+    return settings
+
+
+def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
+    skills, agent, model, change, abstraction, training, evaluation = given
+    if type(abstraction) is not Abstraction or isinstance(agent, SarsaLambda):
+        needy = "agent=sarsa_lambda" if isinstance(agent, SarsaLambda) else "An abstraction"
+        raise InputError(
+            f"{needy} needs observations, and this domain is a table of states. Use domain=pinball, or "
+            "domain=gymnasium (with domain.table=false if it has a table)."
+        )
+    own, traits = domain.schedule, task_traits(domain, task != "default" or isinstance(change, GoalChange))
     if isinstance(change, Phases):
         change, later = checked_phases(domain, change, task)
         traits = Traits._make(
@@ -66,12 +96,7 @@ def resolve(
     time_limit = domain.time_limit or (horizon if traits.has_trap else 0)
     epoch_steps = max(own.epoch_steps, EPISODES_IN_AN_EPOCH * time_limit * traits.has_trap)
     training = _filled(training, epochs=own.epochs, epoch_steps=epoch_steps, time_limit=time_limit)
-    evaluation = _filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps)
-    if evaluation.every > (training.epochs or 0):
-        raise InputError(
-            f"evaluation.every={evaluation.every} would never evaluate. Lower it to {training.epochs}."
-        )
-    check_change(domain, change, task, (training.epochs or 0) // evaluation.every)
+    evaluation = _filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=5)
     if isinstance(agent, Section):
         # In a world that changes, values must not settle.
         plastic = {} if isinstance(change, NoChange) else {"alpha_decay": 0.0}
@@ -81,7 +106,65 @@ def resolve(
                 traits, defaults["gamma"] if agent.gamma is None else agent.gamma, horizon
             )
         agent = _filled(agent, **defaults)
-    return Resolved(agent, model, change, training, evaluation)
+    model, skills = (
+        KnownModel() if isinstance(model, AutoModel) else model,
+        _filled(skills, structure="hierarchical"),
+    )
+    return Resolved(skills, agent, model, change, None, training, evaluation)
+
+
+def for_environment(environment: Environment, given: Resolved, task: str) -> Resolved:
+    skills, agent, model, change, abstraction, training, evaluation = given
+    needs_table = {
+        "model=known": isinstance(model, KnownModel),
+        f"task={task}": task != "default",
+        f"change={option_name('change', change)}": not isinstance(change, NoChange),
+    }
+    if wrong := [setting for setting, is_given in needs_table.items() if is_given]:
+        raise InputError(f"{wrong[0]} needs a table of the domain. Remove it. {environment.why_no_table}")
+    own = environment.schedule
+    # An environment without a limit of its own may have a trap.
+    time_limit = 0 if environment.truncates else own.evaluation_steps
+    training = _filled(training, epochs=own.epochs, epoch_steps=own.epoch_steps, time_limit=time_limit)
+    evaluation = _filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=1)
+    model = LearnedModel() if isinstance(model, AutoModel) else model
+    if isinstance(agent, SarsaLambda):
+        agent, abstraction = _sarsa_for(environment, agent), Cells(1, hold=1)
+    abstraction = resolved_abstraction(environment, abstraction)
+    has_chance = shows_chance(environment, abstraction)
+    if isinstance(agent, Section):
+        agent = _filled(agent, **_defaults_without_table(environment, agent, has_chance))
+    skills = _filled(skills, structure="flat" if has_chance else "hierarchical")
+    return Resolved(skills, agent, model, change, abstraction, training, evaluation)
+
+
+def _sarsa_for(environment: Environment, agent: SarsaLambda) -> SarsaLambda:
+    if environment.dimensions is None:
+        raise InputError(f"agent=sarsa_lambda needs observations of numbers, which {environment.name} lacks.")
+    dimensions = len(environment.dimensions.names)
+    agent = _filled(
+        agent, order=min(max(int(USUAL_FEATURES ** (1 / dimensions) + 1e-9) - 1, 1), HIGHEST_ORDER)
+    )
+    if dimensions * math.log((agent.order or 1) + 1) > math.log(MOST_FEATURES):
+        raise InputError(
+            f"agent.order={agent.order} in {dimensions:,} dimensions makes more than {MOST_FEATURES:,} "
+            "features. Lower it, or wrap the environment so that it observes less."
+        )
+    return agent
+
+
+def _defaults_without_table(environment: Environment, agent: Section, has_chance: bool) -> dict[str, float]:
+    """docs/environments.md gives the evidence."""
+    defaults = {"alpha": 1.0, "alpha_decay": 0.0, "gamma": 0.99, "epsilon": 0.1, "initial_value": 0.0}
+    if has_chance:
+        defaults |= {"alpha": 0.4, "alpha_decay": 0.02}
+    if isinstance(agent, RMax):
+        step, gamma = environment.step_reward, defaults["gamma"] if agent.gamma is None else agent.gamma
+        for_ever = step * (1 / (1 - gamma) if gamma < 1 else environment.schedule.evaluation_steps)
+        # Where steps are free and no prize has been seen, one of 1 is supposed.
+        highest = max(for_ever, environment.highest_reward, 0) or float(step == 0)
+        defaults |= {"initial_value": round(highest, 8), "known_after": 3 if has_chance else 1}
+    return defaults
 
 
 def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:
@@ -123,8 +206,10 @@ def _option(group: str, given: Any) -> Any:
         return given()
     if type(given) in options.values() or (group == "agent" and callable(given)):
         return given
-    own = ", or a class of your own" if group == "agent" else ""
-    first = next(iter(options.values())).__name__
+    if group == "abstraction" and (callable(given) or isinstance(given, OwnAbstraction)):
+        return OwnAbstraction(given) if callable(given) else given
+    own = {"agent": ", or a class of your own", "abstraction": ", or a function"}.get(group, "")
+    first = next(kind for kind in options.values() if kind is not AutoModel).__name__
     raise InputError(
         f"{group} must be one of {', '.join(options)}, or settings such as skillexp.{first}(…){own}, "
         f"not {given!r:.60}."

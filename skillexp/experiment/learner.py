@@ -1,14 +1,18 @@
 """One trial's world, model and agent, which train together for a number of steps at a time."""
 
+from typing import Any
+
 import numpy as np
 
 # The compiled loop is cached under a hash of what this module imports, which must cover all that it can call.
 import skillexp.agents.building
-import skillexp.models.known  # noqa: F401
+import skillexp.agents.sarsa
+import skillexp.models.known
+import skillexp.worlds.live  # noqa: F401
 from skillexp.compiled import hot
 from skillexp.engine.driver import PROGRESS, Curves, Protocol, drive
 from skillexp.engine.evaluation import Evaluator, new_evaluator
-from skillexp.engine.interfaces import Agent, Handover, Model
+from skillexp.engine.interfaces import Agent, Handover, Model, World
 from skillexp.mdp.task import MDP
 from skillexp.models.counts import CountModel
 from skillexp.skills.reshaping import resized
@@ -22,15 +26,20 @@ class Learner:
     """The result does not depend on how the steps are divided among calls of `advance`."""
 
     def __init__(
-        self, mdp: MDP, model: Model, agent: Agent, protocol: Protocol, streams: tuple[np.ndarray, np.ndarray]
+        self,
+        world: MDP | tuple[World, World],
+        model: Model,
+        agent: Agent,
+        protocol: Protocol,
+        streams: tuple[np.ndarray, np.ndarray],
     ) -> None:
-        """`streams` are the random streams of training and of evaluation."""
+        """`streams` are those of training and of evaluation. So is `world`, unless one table serves both."""
         self.model, self.agent, self.protocol, self._streams = model, agent, protocol, streams
         points = protocol.epochs // protocol.every
         self.curves = Curves(np.zeros(protocol.epochs), np.zeros(points), np.zeros(points))
         self.progress = _AT_THE_START.copy()
         self.steps = 0
-        self.enter(mdp)
+        self.enter(world)
 
     @property
     def steps_left(self) -> int:
@@ -42,9 +51,9 @@ class Learner:
         model = self.model
         return model.states_met if isinstance(model, CountModel) else len(self.agent.table.first_entry) - 1
 
-    def enter(self, mdp: MDP) -> None:
+    def enter(self, world: MDP | tuple[World, World]) -> None:
         """Make this the world, between two episodes."""
-        self._mdp = mdp
+        self._world = world
         self._renew_evaluator()
 
     def hand_over(self, handover: Handover) -> None:
@@ -64,7 +73,7 @@ class Learner:
         self._renew_evaluator()
 
     def advance(self, steps: int, end_episode: bool = False) -> None:
-        """Train for so many steps, or until the model is due for a rebuild.
+        """Train for so many steps, or until the model is due for a rebuild. A held action may take more.
 
         With `end_episode`, the last of the steps truncates the episode.
         """
@@ -80,12 +89,24 @@ class Learner:
         return isinstance(self.model, CountModel) and self.model.is_due() and self.agent.is_idle()
 
     def _advance(self, until: int, protocol: Protocol) -> None:
-        loop = _drive_compiled if isinstance(self.agent, tuple) else _drive_in_table
+        world: Any = self._world
+        loop: Any = _drive_in_table if isinstance(world, MDP) else _drive_in_worlds
+        first, second = (world, self._streams[0]) if isinstance(world, MDP) else world
+        loop = _COMPILED[loop] if isinstance(self.agent, tuple) else loop
         while self.steps < until:
-            parts = self._mdp, self._streams[0], self.model, self.agent, self.evaluator
-            loop(*parts, protocol, self.curves, self.progress, until)
+            loop(
+                first,
+                second,
+                self.model,
+                self.agent,
+                self.evaluator,
+                protocol,
+                self.curves,
+                self.progress,
+                until,
+            )
             self.steps = int(self.progress["steps"][0])
-            if self.steps == until or self.is_due():
+            if self.steps >= until or self.is_due():
                 return
             self._make_room()
 
@@ -125,4 +146,18 @@ def _drive_in_table(
     drive(world, model, agent, test_world, evaluator, protocol, curves, progress, until)
 
 
-_drive_compiled = hot(_drive_in_table)
+def _drive_in_worlds(
+    world: World,
+    test_world: World,
+    model: Model,
+    agent: Agent,
+    evaluator: Evaluator,
+    protocol: Protocol,
+    curves: Curves,
+    progress: np.ndarray,
+    until: int,
+) -> None:
+    drive(world, model, agent, test_world, evaluator, protocol, curves, progress, until)
+
+
+_COMPILED = {loop: hot(loop) for loop in (_drive_in_table, _drive_in_worlds)}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skillexp.discovery.kinds import Discovery, Hierarchy
+from skillexp.environments.environment import Environment
 from skillexp.experiment.policy import greedy_actions
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task
@@ -14,6 +15,7 @@ from skillexp.recipes import Recipe
 from skillexp.scores import median_steps, recovery_steps, standard_error, trial_regret
 from skillexp.settings import Evaluation, Skills, Training
 from skillexp.skills.table import SkillTable
+from skillexp.worlds.replica import Replica
 
 
 class LevelSummary(NamedTuple):
@@ -39,18 +41,22 @@ class Snapshot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One trial in full, as it ended. States are those of `domain`, which is the last phase of the world."""
+    """One trial in full, as it ended. States are those of `domain`, which is the last phase of the world.
+
+    In an environment, `domain` is the states that training met, with the outcomes that it counted.
+    """
 
     domain: Domain
     task: Task
     found: Discovery
     skills: SkillTable
     values: np.ndarray  # the Q-value of each entry of `skills`
-    agent: Any = None  # a user's own agent, as training left it
+    agent: Any = None  # a user's own agent, or Sarsa(λ) with its weights, as training left it
     # Where skills grow or the world changes: the start, each rebuild, both sides of each change, and the end.
     snapshots: Sequence[Snapshot] = ()
     # [states]: how often training came to each. A known model counts them only for a trial that runs alone.
     visits: np.ndarray | None = None
+    replica: Replica | None = None  # in an environment: what `play` needs to act there
 
     @property
     def hierarchy(self) -> Hierarchy | None:
@@ -70,12 +76,13 @@ class Trial:
 class Result:
     """All trials of one run. Arrays have a row for each trial, except the two of steps."""
 
-    domain: Domain = field(repr=False)
+    domain: Domain | Environment = field(repr=False)
     task: str
     seed: int
-    agent: Any  # this and the next four are the settings, with the domain's defaults filled in
+    agent: Any  # this and the next six are the settings, with the domain's defaults filled in
     model: Any
     change: Any
+    abstraction: Any  # None where there is a table
     training: Training
     evaluation: Evaluation
     skills: Skills
@@ -83,13 +90,14 @@ class Result:
     only: int | None  # the number of the one trial, if that ran alone
     steps: np.ndarray  # [evaluations]: training steps before each
     eval_return: np.ndarray  # [trials, evaluations]
-    eval_optimal: np.ndarray  # [trials, evaluations]: the highest expected result at that time
-    eval_regret: np.ndarray  # [trials, evaluations]
+    # This, the regret and the two bounds below are None where there is no table.
+    eval_optimal: np.ndarray | None  # [trials, evaluations]: the highest expected result at that time
+    eval_regret: np.ndarray | None  # [trials, evaluations]
     eval_success: np.ndarray | None  # [trials, evaluations]: the share of runs that reached a goal
     train_steps: np.ndarray  # [epochs]
     train_return: np.ndarray  # [trials, epochs]: total reward in each epoch
-    optimal_return: np.ndarray
-    worst_return: np.ndarray
+    optimal_return: np.ndarray | None
+    worst_return: np.ndarray | None
     goal: np.ndarray  # the task's goal; −1 unless there is exactly one
     goal_cluster_size: np.ndarray  # states in the goal's finest cluster; 0 without a goal or a hierarchy
     skill_steps: np.ndarray  # steps spent on learning the skills; 0 if they were planned
@@ -114,8 +122,9 @@ class Result:
         return float(self.eval_return[:, -1].mean())
 
     @property
-    def regret(self) -> float:
-        return float(trial_regret(self.eval_regret).mean())
+    def regret(self) -> float | None:
+        """None where no exact optimum is known."""
+        return None if self.eval_regret is None else float(trial_regret(self.eval_regret).mean())
 
     @property
     def mean_success(self) -> float | None:
@@ -125,14 +134,14 @@ class Result:
     @property
     def recovery_steps(self) -> np.ndarray | None:
         """[trials, changes]: steps until the policy was good again; ∞ for never, NaN if it never had been."""
-        if self.change_steps is None:
+        if self.change_steps is None or self.eval_regret is None:
             return None
         return recovery_steps(self.steps, 1 - self.eval_regret, self.change_steps)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What a stored run's curves.npz holds."""
         arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        if self.domain.layout is not None and self.task != "default":
+        if isinstance(self.domain, Domain) and self.domain.layout is not None and self.task != "default":
             arrays |= {"positions": self.domain.layout.positions, "cells": np.array(self.domain.layout.cells)}
         return arrays
 
@@ -141,10 +150,10 @@ class Result:
         metrics = {
             "mean_return": self.mean_return,
             "final_return": self.final_return,
-            "optimal_return": self.optimal_return.mean(),
+            "optimal_return": None if self.optimal_return is None else self.optimal_return.mean(),
             "regret": self.regret,
             "mean_success": self.mean_success,
-            "states": self.domain.states,
+            "states": getattr(self.domain, "states", None),
             "skill_steps": self.skill_steps.mean(),
             "unconverged_skills": self.unconverged_skills.sum(),
         }

@@ -8,6 +8,7 @@ import numpy as np
 from skillexp import discovery
 from skillexp.discovery.calling import Method, function_of
 from skillexp.engine.driver import Protocol
+from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 from skillexp.experiment.changes import phase_ends
 from skillexp.experiment.defaults import resolve
@@ -24,6 +25,8 @@ from skillexp.settings import (
     DoorChange,
     Evaluation,
     LearnedModel,
+    OwnAbstraction,
+    SarsaLambda,
     Section,
     Skills,
     Training,
@@ -36,13 +39,14 @@ MOST_POINTS = 10**8
 
 
 def run(
-    domain: Domain,
+    domain: Domain | Environment,
     method: Method | str,
     *,
     skills: Skills = Skills(),
     agent: Any = Agent(),
     model: Any = None,
     change: Any = None,
+    abstraction: Any = None,
     training: Training = Training(),
     evaluation: Evaluation = Evaluation(),
     task: str = Trials.task,
@@ -54,15 +58,16 @@ def run(
 ) -> Result:
     """Discover skills, train and evaluate, in each of `trials` trials.
 
-    `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. `agent`, `model` and
-    `change` are each an option's name or its settings, and `agent` may be a class of your own. Trial i
-    depends on the seed and on i alone, never on `trials` or `threads`; `only=i` runs it alone, and gives it
-    in full as `first`. `cache(stage, trial, compute)` may return a stored copy of what `compute()` gives for
-    the stages "hierarchy" and "skills", which a known model starts with.
+    `method` is a built-in's name, or a function of a `StateGraph` and a NumPy generator. `agent`, `model`,
+    `change` and `abstraction` are each an option's name or its settings. `agent` may be a class of your own,
+    and `abstraction` a function. Trial i depends on the seed and on i alone, never on `trials` or `threads`;
+    `only=i` runs it alone, and gives it in full as `first`. `cache(stage, trial, compute)` may return a
+    stored copy of what `compute()` gives for the stages "hierarchy" and "skills", which a known model starts
+    with.
     """
     Trials(task, trials, seed, threads)
     whole(0).or_none().check("only", only)
-    if not isinstance(domain, Domain):
+    if not isinstance(domain, Domain | Environment):
         raise InputError(
             f"The domain must be a Domain, such as skillexp.domains.four_rooms(), not {domain!r:.60}."
         )
@@ -71,6 +76,7 @@ def run(
         agent=agent,
         model=model,
         change=change,
+        abstraction=abstraction,
         training=training,
         evaluation=evaluation,
         task=task,
@@ -83,21 +89,28 @@ def run(
     function = _method_function(method)
     if function_of(function) is discovery.file and isinstance(settings.change, DoorChange):
         raise InputError("method=file has no row for a door that opens later. Use another method or change.")
+    if function_of(function) is discovery.file and isinstance(domain, Environment):
+        raise InputError(
+            "method=file needs a row for each state, which only a table has. Use another method."
+        )
+    if isinstance(settings.agent, SarsaLambda) and function_of(function) is not discovery.primitive:
+        raise InputError("The agent sarsa_lambda uses no skills. Run it with the method primitive.")
     recipes = {"method": recipe_of(function)}
     if not isinstance(settings.agent, Section):
         recipes["agent"] = recipe_of(settings.agent)
-    runner = Runner(domain, function, skills, *settings[:3], protocol, seed, cache or _no_cache)
+    if isinstance(settings.abstraction, OwnAbstraction):
+        recipes["abstraction"] = recipe_of(settings.abstraction.function)
+    runner = Runner(domain, function, *settings[:5], protocol, seed, cache or _no_cache)
     records = runner.run(task, trials, threads or usable_cores(), only)
     return Result(
         domain,
         task,
         seed,
         **settings._asdict(),
-        skills=skills,
         recipes=recipes,
         only=only,
-        **_curves(records, protocol),
-        goal=np.array([each.tasks[0].goal for each in records]),
+        **_curves(records, protocol, isinstance(domain, Environment) and domain.success.rule != "none"),
+        goal=np.array([each.tasks[0].goal if each.tasks else -1 for each in records]),
         goal_cluster_size=np.array([each.goal_cluster_size for each in records]),
         skill_steps=np.array([sum(f.learning_steps for f in each.all_levels) for each in records], float),
         unconverged_skills=np.array([sum(f.unconverged for f in each.all_levels) for each in records]),
@@ -115,7 +128,7 @@ def run(
 
 
 def compare(
-    domain: Domain, methods: Iterable[str] | Mapping[str, Method | str], **settings: Any
+    domain: Domain | Environment, methods: Iterable[str] | Mapping[str, Method | str], **settings: Any
 ) -> dict[str, Result]:
     """`run` each method with the same settings. Give built-ins' names, or a dict from labels to methods."""
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
@@ -139,28 +152,38 @@ def _protocol(training: Training, evaluation: Evaluation) -> Protocol:
     return Protocol._make([*map(int, sizes), evaluation.mode == "steps"])
 
 
-def _curves(records: list[TrialRecord], protocol: Protocol) -> dict[str, Any]:
-    """The fields of a result that follow training and evaluation, each scored in the phase where it fell."""
+def _curves(records: list[TrialRecord], protocol: Protocol, has_success: bool) -> dict[str, Any]:
+    """The fields of a result that follow training and evaluation, each scored in the phase where it fell.
+
+    Without a table nothing is scored, and `has_success` says whether there is such a thing as success.
+    """
     train_steps = protocol.epoch_steps * np.arange(1, protocol.epochs + 1)
     steps = train_steps[protocol.every - 1 :: protocol.every]
-    changes = np.array(phase_ends(len(records[0].tasks), protocol)[:-1], int)
-    by_phase = np.array([[task.bounds for task in each.tasks] for each in records])
-    bounds = Bounds._make(by_phase[:, np.searchsorted(changes, steps)].transpose(2, 0, 1))
     train_return, returns, success = (
         np.array(each) for each in zip(*(each.curves for each in records), strict=True)
     )
+    curves = {
+        "steps": steps,
+        "eval_return": returns,
+        "train_steps": train_steps,
+        "train_return": train_return,
+    }
+    if records[0].tasks is None:
+        unknown = dict.fromkeys(
+            ["eval_optimal", "eval_regret", "optimal_return", "worst_return", "change_steps"]
+        )
+        return curves | unknown | {"eval_success": success if has_success else None}
+    changes = np.array(phase_ends(len(records[0].tasks), protocol)[:-1], int)
+    by_phase = np.array([[task.bounds for task in each.tasks or ()] for each in records])
+    bounds = Bounds._make(by_phase[:, np.searchsorted(changes, steps)].transpose(2, 0, 1))
     # Without changes, a mean over evaluations could round the last digit.
     optimal, worst = (
         each.mean(axis=1) if len(changes) else each[:, 0].copy() for each in map(np.asarray, bounds[:2])
     )
-    return {
-        "steps": steps,
-        "eval_return": returns,
+    return curves | {
         "eval_optimal": np.ascontiguousarray(bounds.optimal),
         "eval_regret": bounds.regret(returns),
         "eval_success": success if np.any(bounds.has_goals) else None,
-        "train_steps": train_steps,
-        "train_return": train_return,
         "optimal_return": optimal,
         "worst_return": worst,
         "change_steps": changes if len(changes) else None,

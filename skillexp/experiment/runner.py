@@ -1,27 +1,33 @@
 """A run's trials: what is checked before any of them trains, what they share, and the time of each stage."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from threading import Event
 from typing import Any
 
 from skillexp.discovery.calling import Method, discoverer
 from skillexp.discovery.kinds import Discovery, Hierarchy
 from skillexp.engine.driver import Protocol
+from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 from skillexp.experiment.changes import Phase, phases_of
 from skillexp.experiment.clock import Stopwatch, working_time
+from skillexp.experiment.environment_trial import EnvironmentTrial
+from skillexp.experiment.processes import in_processes
 from skillexp.experiment.result import Trial
-from skillexp.experiment.seeds import Purpose, rng_for
+from skillexp.experiment.seeds import Purpose, agent_streams, instance_seeds, rng_for
+from skillexp.experiment.table_trial import TableTrial
 from skillexp.experiment.tasks import scored_tasks
 from skillexp.experiment.threads import in_threads
-from skillexp.experiment.trial import Setup, TrialRecord, TrialRunner
-from skillexp.mdp.domain import Domain
+from skillexp.experiment.trial import Setup, TrialRecord
 from skillexp.progress import progress_bar
 from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Section, Skills
 from skillexp.skills.build import Built, build_skills
 from skillexp.skills.sizing import tables_that_fit
+from skillexp.worlds.live import live_worlds
 
 Cache = Callable[[str, int, Callable[[], Any]], Any]
 
@@ -32,12 +38,13 @@ STAGES = ("hierarchy", "skills", "agent")
 class Runner:
     """One run. Afterwards `first` holds its first trial, and `seconds` each stage's wall time."""
 
-    domain: Domain
+    domain: Any  # a Domain or an Environment
     method: Method
     skills: Skills
     agent: Any
     model: Any
     change: Any
+    abstraction: Any
     protocol: Protocol
     seed: int
     cache: Cache
@@ -49,7 +56,6 @@ class Runner:
     def run(self, task: str, trials: int, threads: int, only: int | None) -> list[TrialRecord]:
         """With `only`, that trial runs alone, and counts as the first."""
         numbers = range(trials) if only is None else range(only, only + 1)
-        self._find = discoverer(self.method, self.domain.graph)
         setup = Setup(
             self.method,
             self.skills,
@@ -61,6 +67,10 @@ class Runner:
             self._stop,
             only,
         )
+        steps = len(numbers) * self.protocol.epochs * self.protocol.epoch_steps
+        if isinstance(self.domain, Environment):
+            return self._in_environment(setup, numbers, threads, steps)
+        self._find = discoverer(self.method, self.domain.graph)
         known, found = not isinstance(self.model, LearnedModel), None
 
         def phases(trial: int) -> list[Phase]:
@@ -89,15 +99,37 @@ class Runner:
                 built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found, place == 0))
                 given = built, hierarchy if place else found
             with self._stage("agent"):
-                runner = TrialRunner(setup, trial, common or phases(trial), given)
+                runner = TableTrial(setup, trial, common or phases(trial), given)
             record = runner.run(bar.update)
             if place == 0:
                 self.first = runner.in_full()
             return record
 
-        steps = len(numbers) * self.protocol.epochs * self.protocol.epoch_steps
         with self._timing(), progress_bar("training", steps, "steps") as bar:
             return in_threads(one, len(numbers), threads, self._stop)
+
+    def _in_environment(self, setup: Setup, numbers: range, workers: int, steps: int) -> list[TrialRecord]:
+        """Steps and rebuilds hold Python's global lock here, so trials run in processes."""
+        ours = os.getpid()
+
+        def one(place: int) -> tuple[TrialRecord, list[tuple[str, float]]]:
+            trial, spans = numbers[place], list[tuple[str, float]]()
+            seeds, streams = instance_seeds(self.seed, trial), agent_streams(self.seed, trial)
+            with live_worlds(
+                self.domain, self.abstraction, seeds, streams, self.protocol.evaluation_steps
+            ) as live:
+                runner = EnvironmentTrial(replace(setup, stage=partial(Stopwatch, spans)), trial, live)
+                record = runner.run(bar.update if os.getpid() == ours else lambda steps: None)
+                if place == 0 and not self._stop.is_set():
+                    self.first = runner.in_full()
+            return record, spans
+
+        with self._timing(), progress_bar("training", steps, "steps") as bar:
+            done = in_processes(
+                one, len(numbers), workers, self._stop, lambda _: bar.update(steps // len(numbers))
+            )
+            self._busy += [span for _, spans in done for span in spans]
+        return [record for record, _ in done]
 
     def _discover_first(self, trials: int, only: int | None) -> Discovery:
         """The first trial's discovery, once it is known that some trial has the level asked for."""

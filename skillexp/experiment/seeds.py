@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from skillexp.environments.instance import Seeds
+
 
 class Purpose(IntEnum):
     TASK = 0
@@ -20,6 +22,12 @@ def _sequence(seed: int, trial: int, purpose: Purpose) -> np.random.SeedSequence
 
 def rng_for(seed: int, trial: int, purpose: Purpose) -> np.random.Generator:
     return np.random.default_rng(_sequence(seed, trial, purpose))
+
+
+def instance_seeds(seed: int, trial: int) -> tuple[Seeds, Seeds]:
+    """For the environment's instances of training and of evaluation."""
+    layout, training, evaluation = rng_for(seed, trial, Purpose.TASK).integers(2**31, size=3).tolist()
+    return Seeds(layout, training), Seeds(layout, evaluation)
 
 
 def agent_streams(seed: int, trial: int) -> tuple[np.ndarray, np.ndarray]:

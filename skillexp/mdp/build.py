@@ -85,7 +85,7 @@ def build_domain(
         names,
         tuple(action_names),
         schedule or schedule_by_size(dynamics, task),
-        None if layout is None else Layout(np.asarray(layout.positions)[kept], layout.cells),
+        None if layout is None else layout._replace(positions=np.asarray(layout.positions)[kept]),
     )
 
 

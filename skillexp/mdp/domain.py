@@ -23,11 +23,40 @@ class Schedule(NamedTuple):
     evaluation_steps: int
 
 
+class Backdrop(NamedTuple):
+    """What the states of an environment are drawn on. A *point* holds the numbers of one observation."""
+
+    bounds: np.ndarray  # [2, 2]: the lowest and the highest of the two numbers that are drawn
+    plane: tuple[int, int]  # which those are: across, and down, or upwards if there are axes
+    shapes: Sequence[tuple[np.ndarray, str]]  # polygons of (row, column), each with its colour
+    has_axes: bool = False  # The two numbers then have units of their own, and are scaled to fill a square.
+    points: np.ndarray = np.empty((0, 2))  # [states, dimensions]
+    names: Sequence[str] = ()  # of the dimensions
+    state_size: np.ndarray = np.ones(2)  # the height and width of a state's tile
+
+    def positions_of(self, points: np.ndarray) -> np.ndarray:
+        """The (row, column) of each of `points` [points, dimensions]."""
+        places = np.asarray(points, float)[:, list(self.plane)]
+        if self.has_axes:
+            places = (places - self.bounds[0]) / (self.bounds[1] - self.bounds[0]) * [1, -1] + [0, 1]
+        return places[:, ::-1]
+
+    def box(self) -> np.ndarray:
+        """The lowest and the highest (row, column)."""
+        return np.array([[0.0, 0], [1, 1]]) if self.has_axes else self.bounds[:, ::-1]
+
+
 class Layout(NamedTuple):
     """Where to draw each state."""
 
     positions: np.ndarray  # [states, 2] as (row, column); rows run downwards
     cells: bool  # whole-number positions on a map, where every other cell is wall
+    backdrop: Backdrop | None = None
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether states are drawn as nodes with edges between them, and not as tiles."""
+        return not self.cells and self.backdrop is None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What a model believes at one moment, in the form from which skills are discovered and built."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -50,9 +50,11 @@ def true_belief(domain: Domain) -> Belief:
     return Belief(own, names, domain.action_names, states, Menu(dynamics.first_move, dynamics.action))
 
 
-def learned_belief(model: CountModel, menu: Menu, domain: Domain) -> Belief:
-    """Each outcome has the probability with which it has happened. `domain` supplies nothing but names."""
-    met, actions = model.states[: model.states_met], len(domain.action_names)
+def learned_belief(
+    model: CountModel, menu: Menu, state_names: Sequence[str] | Mapping[int, str], action_names: Sequence[str]
+) -> Belief:
+    """Each outcome has the probability with which it has happened. `state_names` go by observation."""
+    met, actions = model.states[: model.states_met], len(action_names)
     seen = model.tally.outcomes[: model.tally.size[0]]
     move = seen["state"] * np.int64(actions) + seen["choice"]
     allowed = np.isin(move, owners(menu.first_move) * np.int64(actions) + menu.action)
@@ -65,28 +67,44 @@ def learned_belief(model: CountModel, menu: Menu, domain: Domain) -> Belief:
         dijkstra(steps, indices=np.flatnonzero(met["is_start"]), unweighted=True, min_only=True)
     )
     order, can_act = order[kept[state]], kept.copy()
-    seen, move = seen[order], move[order]
+    seen = seen[order]
     kept[seen["next_state"]] = True
 
     states, number = np.flatnonzero(kept), np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1)
-    first = np.flatnonzero(np.diff(move, prepend=-1))
-    sizes, counts = np.diff(first, append=len(move)), seen["count"].copy()
-    dynamics = Dynamics(
-        offsets(np.bincount(number[seen["state"][first]], minlength=len(states))),
-        seen["choice"][first],
-        offsets(sizes),
-        number[seen["next_state"]],
-        counts / np.repeat(np.add.reduceat(counts, first), sizes),
-        seen["ends"].copy(),
-    )
+    dynamics, counts = _dynamics(seen, number, len(states)), seen["count"].copy()
     episodes = partial(_trajectories, model.recent, int(model.status["steps"][0]), number)
     visits, rewards = met["visits"][states], seen["reward"].copy()
     visits.flags.writeable = counts.flags.writeable = rewards.flags.writeable = False
     experience = Experience(dynamics, visits, counts, rewards, episodes)
-    names = tuple(domain.state_names[observation] for observation in met["observation"][states].tolist())
-    tried = np.bincount(dynamics.move_state(), np.logical_or.reduceat(seen["confirmed"], first), len(states))
+    names = tuple(state_names[observation] for observation in met["observation"][states].tolist())
+    confirmed = np.logical_or.reduceat(seen["confirmed"], dynamics.first_outcome[:-1])
+    tried = np.bincount(dynamics.move_state(), confirmed, len(states))
     untried = (tried < np.diff(menu.first_move)[states]) & can_act[states]
-    return Belief(dynamics, names, domain.action_names, states, menu, experience, untried)
+    return Belief(dynamics, names, action_names, states, menu, experience, untried)
+
+
+def counted_dynamics(model: CountModel) -> tuple[Dynamics, np.ndarray]:
+    """The dynamics on all the agent's states, reachable or not, and the mean reward of each outcome."""
+    seen = model.tally.outcomes[: model.tally.size[0]]
+    seen = seen[seen["count"] > 0]
+    seen = seen[np.lexsort((seen["choice"], seen["state"]))]
+    return _dynamics(seen, np.arange(model.states_met, dtype=np.int32), model.states_met), seen[
+        "reward"
+    ].copy()
+
+
+def _dynamics(seen: np.ndarray, number: np.ndarray, states: int) -> Dynamics:
+    """From a tally's outcomes, sorted by state and action, with state s as `number[s]` of `states`."""
+    first = np.flatnonzero(np.diff(seen["state"], prepend=-1) | np.diff(seen["choice"], prepend=-1))
+    sizes = np.diff(first, append=len(seen))
+    return Dynamics(
+        offsets(np.bincount(number[seen["state"][first]], minlength=states)),
+        seen["choice"][first],
+        offsets(sizes),
+        number[seen["next_state"]],
+        seen["count"] / np.repeat(np.add.reduceat(seen["count"], first), sizes),
+        seen["ends"].copy(),
+    )
 
 
 def _trajectories(ring: np.ndarray, steps: int, number: np.ndarray) -> list[Trajectory]:

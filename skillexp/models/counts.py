@@ -20,6 +20,7 @@ _STATUS = record(
     steps="i8",
     mid_episode="?",
     best_reward="f8",
+    may_change="?",  # whether the world can. If not, a surprise only shows what a state hides.
     contradicted="?",  # since the last rebuild
     doubted_at="i8",  # the step of the last doubt
     news="i8",  # outcomes that were confirmed or forgotten since the last rebuild
@@ -77,6 +78,7 @@ class CountModel(NamedTuple):
         news, contradicted = count_outcome(
             self.tally, step.state, step.action, step.next_state, step.terminated, step.reward, 1.0
         )
+        contradicted = contradicted and status.may_change
         status.news, status.contradicted = status.news + news, status.contradicted or contradicted
         if contradicted or step.reward > status.best_reward:
             status.step_due = min(status.step_due, status.earliest)
@@ -131,9 +133,9 @@ class CountModel(NamedTuple):
         status["earliest"] = steps + least
 
 
-def new_count_model(observations: int, actions: int, memory: int) -> CountModel:
+def new_count_model(observations: int, actions: int, memory: int, may_change: bool = True) -> CountModel:
     status = np.zeros(1, _STATUS)
-    status["best_reward"] = -np.inf
+    status["best_reward"], status["may_change"] = -np.inf, may_change
     status["news_due"] = status["step_due"] = status["earliest"] = NEVER
     arrays = np.zeros(memory, RECENT_STEP), status, np.empty(actions, np.int32)
     return CountModel(np.zeros(observations, np.int32), np.zeros(0, _STATE), new_tally(0), *arrays)

@@ -72,7 +72,7 @@ def colour_clusters(touching: np.ndarray, clusters: int, wishes: dict[int, int] 
 
 def plot_borders(axes: Axes, layout: Layout, pairs: np.ndarray, level: np.ndarray, zoom: float = 1) -> None:
     """Mark where clusters meet: by lines between cells on a map, or by fainter edges in a graph."""
-    if len(level) > MOST_SHAPES:
+    if len(level) > MOST_SHAPES or layout.backdrop:
         return
     ends, inside = layout.positions[pairs], (level[pairs] >= 0).all(axis=1)
     within = inside & (level[pairs[:, 0]] == level[pairs[:, 1]])

@@ -36,15 +36,12 @@ CUT_OFF: dict[str, Any] = {"marker": "X", "markersize": 8, "markerfacecolor": "#
 MOST_ARROWS = 25
 
 
-def draw_episode(trial: "Trial", episode: "Episode", points: np.ndarray | None = None) -> Figure:
-    """The episode's path. Each step has the colour of the top-level skill that took it, or is black.
-
-    `points` [steps + 1, 2] are the path's rows and columns, where they are finer than its states' positions.
-    """
+def draw_episode(trial: "Trial", episode: "Episode") -> Figure:
+    """The episode's path. Each step has the colour of the top-level skill that took it, or is black."""
     layout = layout_of(trial.domain)
     width, height = (1.3 * side for side in panel_size(layout))
     figure = NotebookFigure(figsize=(max(width, 4.6), height + 1.3), layout="constrained")
-    plot_episode(figure.add_subplot(), trial, episode, points, zoom=1.3)
+    plot_episode(figure.add_subplot(), trial, episode, zoom=1.3)
     return figure
 
 
@@ -56,19 +53,19 @@ def paint_domain(axes: Axes, domain: Domain, colours: np.ndarray, zoom: float) -
     """As `paint`, with the graph's edges, and without the states that this phase of the world lacks."""
     layout = layout_of(domain)
     paint(axes, layout, np.where(existing_states(domain)[:, None], colours, WALL).astype(np.uint8), zoom)
-    if not layout.cells and domain.states <= MOST_SHAPES:
+    if layout.is_graph and domain.states <= MOST_SHAPES:
         plot_segments(axes, layout.positions[edges(domain.graph.adjacency)], "#CCCCCC", 0.6)
 
 
-def plot_episode(
-    axes: Axes, trial: "Trial", episode: "Episode", points: np.ndarray | None = None, zoom: float = 1
-) -> None:
+def plot_episode(axes: Axes, trial: "Trial", episode: "Episode", zoom: float = 1) -> None:
     """Draw the domain, the path, a title and a legend."""
-    positions = layout_of(trial.domain).positions
-    if points is None:
-        points = np.where(episode.states[:, None] >= 0, positions[episode.states], np.nan)
+    positions, _, backdrop = layout_of(trial.domain)
+    points = np.where(episode.states[:, None] >= 0, positions[episode.states], np.nan)
     paint_domain(axes, trial.domain, np.tile(FLOOR, (trial.domain.states, 1)), zoom)
     chosen = [running[0] if running else None for running in episode.skills]
+    if backdrop and episode.points is not None and episode.held is not None:  # finer than the states
+        points = backdrop.positions_of(episode.points)
+        chosen = [skill for skill, steps in zip(chosen, episode.held, strict=True) for _ in range(steps)]
     colour_of, key = _colours(chosen, trial.skills.level)
     _plot_path(axes, np.asarray(points, float)[:, ::-1], np.array([colour_of[skill] for skill in chosen]))
     goals = positions[trial.task.goals if len(trial.task.goals) <= MOST_MARKS else []]
@@ -135,6 +132,7 @@ def _plot_path(axes: Axes, points: np.ndarray, colours: np.ndarray) -> None:
 
 
 def _title(episode: "Episode") -> str:
-    steps, earned = len(episode.actions), episode.rewards.sum()
+    steps = len(episode.actions) if episode.held is None else int(episode.held.sum())
+    earned = episode.rewards.sum()
     length = f"{'' if episode.ended else 'cut off at '}{steps:,} step{'s' * (steps != 1)}"
     return f"A greedy episode: {length}" + (f", return {earned:.4g}" if np.isfinite(earned) else "")

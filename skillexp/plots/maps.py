@@ -86,14 +86,14 @@ def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
     adjacency = domain.graph.adjacency
     whole = domain.layout or domain.graph.shared("layout", lambda: graph_layout(adjacency))
     shown = _surroundings(whole, np.concatenate([states, reached]))
-    layout = Layout(whole.positions[shown], whole.cells)
+    layout = whole._replace(positions=whole.positions[shown])
     title = f"Skill {skill}, level {table.level[skill]}: from blue to orange"
     figure, (axes,) = _panels(layout, [title], zoom=1.4)
     paint(axes, layout, colours[shown])
     if layout.cells and len(shown) < domain.states:  # the margin would pass for a wall
         (top, left), (bottom, right) = layout.positions.min(axis=0) - 0.5, layout.positions.max(axis=0) + 0.5
         axes.set(xlim=(left, right), ylim=(bottom, top))
-    if not layout.cells and len(shown) <= MOST_SHAPES:
+    if layout.is_graph and len(shown) <= MOST_SHAPES:
         plot_segments(axes, layout.positions[edges(adjacency[shown][:, shown])], "#CCCCCC", 0.6)
     some = np.random.default_rng(0).permutation(len(states))[:MOST_ARROWS]
     _plot_arrows(axes, whole.positions[states[some]], whole.positions[reached[some]], layout)
@@ -111,7 +111,7 @@ def _likeliest_next_states(domain: Domain, moves: np.ndarray) -> np.ndarray:
 def _surroundings(layout: Layout, states: np.ndarray) -> np.ndarray:
     """Every state of a small domain; of a large one, those in a box round `states`."""
     positions = layout.positions
-    if len(positions) <= MOST_UNZOOMED or len(states) == 0:
+    if len(positions) <= MOST_UNZOOMED or len(states) == 0 or layout.backdrop:
         return np.arange(len(positions))
     low, high = positions[states].min(axis=0), positions[states].max(axis=0)
     margin = (high - low).max() / 2 + 3 * layout.cells
@@ -123,6 +123,9 @@ def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, layout: Layou
     if layout.cells:  # a jump, as by a lift, stays within its cell
         steps /= np.maximum(1, np.abs(steps).max(axis=1, keepdims=True))
         tails = tails - 0.35 * steps
+    elif layout.backdrop:  # The next state may be far off, so only the direction is shown.
+        steps *= 1.3 * layout.backdrop.state_size.max() / np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
+        tails = tails - 0.4 * steps
     width = min(0.006, 0.055 / np.sqrt(min(len(layout.positions), 2 * MOST_ARROWS)))
     scale = 1.4 if layout.cells else 1.15
     axes.quiver(

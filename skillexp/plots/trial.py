@@ -48,9 +48,8 @@ def draw_trial(
     progress: Progress | None = None,
     title: str = "",
     warning: str = "",
-    points: np.ndarray | None = None,
 ) -> Figure:
-    """A panel for each thing that is known of the trial. `points` are as for `draw_episode`."""
+    """A panel for each thing that is known of the trial."""
     width, height = panel_size(layout_of(trial.domain))
     zoom = min(ZOOM, WIDEST_PANEL / width)
     choice = greedy_choices(trial)
@@ -60,7 +59,7 @@ def draw_trial(
     if trial.agent is None:  # A user's own agent does not show its values.
         panels.append(partial(_plot_values, trial, zoom))
     panels += [partial(plot, trial, choice, zoom) for plot in (_plot_levels, _plot_skills)]
-    panels.append(partial(plot_episode, trial=trial, episode=episode, points=points, zoom=zoom))
+    panels.append(partial(plot_episode, trial=trial, episode=episode, zoom=zoom))
 
     columns = 2 if len(panels) == 4 else 3
     rows, across = -(-len(panels) // columns), columns * max(zoom * width + 0.3, 4.2)

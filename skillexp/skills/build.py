@@ -75,7 +75,7 @@ class _Builder:
         with progress_bar("skills", len(levels), "levels") as bar:
             for level in levels:
                 targets = crossings(hierarchy.labels[level - 1], self.acting, below)
-                called = self.settings.structure == "hierarchical" and level < levels[-1]
+                called = self.settings.structure != "flat" and level < levels[-1]
                 if len(targets.target) == 0:
                     break
                 below = self._add_routes(level, targets, below, called) or self.moves

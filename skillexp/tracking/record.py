@@ -61,7 +61,7 @@ def make_record(heading: Heading, result: "Result", config: str, domain_seconds:
     with _dispensable(heading, "graph/* metrics"):
         from skillexp.discovery.graph_tools.measures import graph_measures
 
-        measures = graph_measures(domain.graph)
+        measures = graph_measures(domain.graph) if hasattr(domain, "graph") else {}
         record.metrics |= {f"graph/{name}": float(value) for name, value in measures.items()}
     return record
 

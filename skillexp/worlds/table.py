@@ -32,7 +32,7 @@ class TableWorld(NamedTuple):
         return index(starts[start])
 
     @hot
-    def step(self, observation: int, action: int) -> Response:
+    def step(self, observation: int, action: int, most: int) -> Response:
         mdp = self.mdp
         outcome = move = _find_move(mdp, observation, action)
         if len(mdp.next_state) > len(mdp.action):
@@ -40,9 +40,8 @@ class TableWorld(NamedTuple):
                 draw(mdp.probability, mdp.first_outcome[move], mdp.first_outcome[move + 1], self.stream)
             )
         ends = mdp.ends[outcome]
-        return Response(
-            index(mdp.next_state[outcome]), mdp.reward[outcome], ends, ends and mdp.arrives[outcome]
-        )
+        arrived = ends and mdp.arrives[outcome]
+        return Response(index(mdp.next_state[outcome]), mdp.reward[outcome], ends, False, arrived, 1)
 
     @hot
     def list_actions(self, observation: int, actions: np.ndarray) -> int:

@@ -19,6 +19,11 @@ REQUIRED = {
     "domain=grid": ["domain.path=map.txt"],
     "domain=gymnasium": ["domain.id=FrozenLake-v1"],
     "domain=table": ["domain.path=table.csv", "domain.start=a"],
+    "agent=sarsa_lambda": ["domain=pinball"],
+    "abstraction=auto": ["domain=pinball"],
+    "abstraction=cells": ["domain=pinball"],
+    "abstraction=exact": ["domain=gymnasium", "domain.id=Blackjack-v1"],
+    "abstraction=minigrid": ["domain=gymnasium", "domain.id=MiniGrid-Empty-5x5-v0"],
     "change=phases": ["change.paths=[map.txt]"],
     "method=file": ["method.path=hierarchy.csv"],
 }
@@ -36,7 +41,8 @@ def test_every_option_builds(option):
         plans = plans_of(option, domain, "task=random", "agent.n_step=true", "wavelet.scale=1")
         assert all(plan.params["training.epochs"].isdigit() for plan in plans) and plans
     else:
-        assert plans_of(option, *REQUIRED.get(option, []))[0].params[group] == name
+        chosen = {"model=auto": "known", "abstraction=auto": "cells"}.get(option, name)
+        assert plans_of(option, *REQUIRED.get(option, []))[0].params[group] == chosen
 
 
 @pytest.mark.parametrize("file", sorted(CONF.glob("domain/*.yaml")), ids=lambda file: file.stem)
@@ -47,7 +53,8 @@ def test_a_domains_file_shows_its_functions_defaults(file):
         name: "???" if item.default is item.empty else item.default for name, item in parameters.items()
     }
     assert shown.pop("_target_") == f"skillexp.domains.{file.stem}"
-    assert shown | {"start": None, "goal": None} == defaults
+    task = {"start": None, "goal": None}
+    assert shown | task == task | defaults
 
 
 @pytest.mark.parametrize(

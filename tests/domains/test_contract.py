@@ -28,7 +28,7 @@ NEEDED = {
     "from_networkx": {"graph": nx.karate_club_graph(), "start": 16, "goal": 26},
     "from_successors": {"start": 1, "successors": lambda n: [(n + 1) % 50, 2 * n % 50], "goal": 49},
 }
-CASES = [(name, NEEDED.get(name, {})) for name in domains.__all__] + [
+CASES = [(name, NEEDED.get(name, {})) for name in domains.__all__ if name != "pinball"] + [
     ("empty_room", {"rows": 1, "columns": 2}),
     ("empty_room", {"rows": 3, "columns": 3}),
     ("empty_room", {"rows": 2, "columns": 150}),
@@ -71,15 +71,14 @@ def test_contract(name, settings):
 def test_config_has_the_defaults_of_the_function(name):
     parameters = inspect.signature(getattr(domains, name)).parameters
     defaults = {key: "???" if p.default is p.empty else p.default for key, p in parameters.items()}
-    assert defaults["start"] is defaults["goal"] is None
-    task = {"start": None, "goal": None}
+    task = {} if name == "pinball" else {"start": None, "goal": None}
     assert CONFIGS[name] | task == {"_target_": f"skillexp.domains.{name}", **defaults}
 
 
 @pytest.mark.parametrize("bad", [-1, "many", 2.5, None, True, float("nan")])
 @pytest.mark.parametrize("name", sorted(set(CONFIGS) - set(NEEDED)))
 def test_a_bad_setting_is_named(name, bad):
-    for key in CONFIGS[name].keys() - {"_target_"}:
+    for key in CONFIGS[name].keys() - {"_target_", "path"}:
         with pytest.raises(InputError, match=f"domain.{key} must be"):
             getattr(domains, name)(**{key: bad})
 

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import gymnasium as gym
@@ -8,8 +9,10 @@ from gymnasium.envs.toy_text import FrozenLakeEnv
 from scipy.stats import binom
 
 from skillexp import Agent, Evaluation, Training, domains, play, run
-from skillexp.domains.environment_checks import contradicts
+from skillexp.domains.table_checks import contradicts
+from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
+from skillexp.experiment.defaults import resolve
 from tests.domains.helpers import named, transitions
 
 
@@ -121,7 +124,7 @@ def test_unstated_starts_are_sampled():
 )
 def test_an_unusable_environment_is_refused(id, kwargs, message):
     with pytest.raises(InputError, match=message):
-        domains.gymnasium(id, kwargs)
+        domains.gymnasium(id, kwargs, table=True)
 
 
 def test_a_missing_gymnasium_is_named(monkeypatch):
@@ -208,9 +211,11 @@ def wrapped_lake():
         (wrapped_lake, {}, "wrapper TransformReward"),
     ],
 )
-def test_an_environment_that_differs_from_its_table_is_refused(monkeypatch, make, kwargs, message):
-    with pytest.raises(InputError, match=message):
-        registered(monkeypatch, make, **kwargs)
+def test_an_environment_that_differs_from_its_table_goes_without(make, kwargs, message, capsys):
+    environment = domains.gymnasium(make, kwargs)
+    assert isinstance(environment, Environment) and re.search(message, capsys.readouterr().err)
+    with pytest.raises(InputError, match=f"model=known needs a table.*{message}"):
+        resolve(environment, model="known")
 
 
 @pytest.mark.parametrize(("outcomes", "draws"), [(2, 10), (3, 5000), (300, 2000), (2000, 2000)])

@@ -132,7 +132,7 @@ def test_results_depend_on_neither_threads_nor_how_memory_grows(monkeypatch):
     settings = {"model": "learned", "change": "doors", "task": "random", "training": SHORT}
     one = run(domains.four_rooms(slip=0.1), "graphwave", trials=3, threads=1, **settings)
     monkeypatch.setattr("skillexp.experiment.learner.LEAST_STATES", 4)
-    monkeypatch.setattr("skillexp.experiment.trial.STEPS_AT_A_TIME", 37)
+    monkeypatch.setattr("skillexp.experiment.trial.TrialRunner.steps_at_a_time", 37)
     assert same(one, run(domains.four_rooms(slip=0.1), "graphwave", trials=3, threads=3, **settings))
 
 

@@ -133,7 +133,7 @@ def test_a_users_maps_keep_the_slip_and_the_task_and_are_part_of_the_settings(tm
         (domains.hanoi, {"change": Phases([domains.maze()])}, "shares no state"),
         (domains.hanoi, {"change": Phases([domains.hanoi()]), "task": "random"}, "has its own task"),
         (domains.hanoi, {"change": "walls"}, "change must be one of none, goal, doors, phases"),
-        (domains.hanoi, {"model": "guessed"}, "model must be one of known, learned"),
+        (domains.hanoi, {"model": "guessed"}, "model must be one of auto, known, learned"),
     ],
 )
 def test_a_combination_that_makes_no_sense_is_refused_by_the_check(domain, settings, message):

@@ -48,14 +48,15 @@ def from_results(results: Results) -> list[Configuration]:
 def _settings(key: Any, result: "Result") -> dict[str, Any]:
     if not hasattr(result, "eval_return"):
         raise InputError(f"The value of {key!r} must be a Result from `run`, not {type(result).__name__}.")
-    name, label = (
-        key if isinstance(key, tuple) and len(key) == 2 else (f"{result.domain.states:,} states", key)
-    )
+    usual = f"{result.domain.states:,} states" if isinstance(result.domain, Domain) else result.domain.name
+    name, label = key if isinstance(key, tuple) and len(key) == 2 else (usual, key)
     settings = {"domain": str(name), "method": str(label), "task": result.task}
     for group in (*OPTIONS, "training", "evaluation"):
-        given = getattr(result, group)
+        if (given := getattr(result, group)) is None:
+            continue
         if group in OPTIONS:
-            maker = given.func if isinstance(given, partial) else given
+            maker = getattr(given, "function", given)  # of an abstraction
+            maker = maker.func if isinstance(maker, partial) else maker
             settings[group] = option_name(group, given) or getattr(maker, "__name__", type(maker).__name__)
         for item, value in _arguments(given).items():
             text = str([_brief(part) for part in value] if isinstance(value, list | tuple) else value)

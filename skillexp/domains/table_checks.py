@@ -52,7 +52,7 @@ def checked_time_limit(env: Any, table: Table, id: str) -> int | None:
     while walk.steps < CHECKED_STEPS:
         walk.episode(CHECKED_STEPS - walk.steps, avoid_endings=True)
     _check_probabilities(walk.seen, table, id)
-    limit = min(walk.truncated_after, default=env.spec.max_episode_steps)
+    limit = min(walk.truncated_after, default=env.spec and env.spec.max_episode_steps)
     if limit is not None and walk.longest > limit:
         raise InputError(
             f"{id} truncated one episode after {limit} steps and let another run for {walk.longest}. "

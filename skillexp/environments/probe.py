@@ -1,0 +1,147 @@
+"""Describing a Gymnasium environment, from its spaces and from a short spell of random play."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from skillexp.environments.environment import Environment, Success
+from skillexp.environments.instance import Answer, Instance, Seeds, random_play
+from skillexp.environments.observations import dimensions_of
+from skillexp.errors import InputError
+from skillexp.mdp.domain import Schedule
+from skillexp.source import own_source_digest
+
+PROBE_STEPS = 2000
+PROBE_SEEDS = Seeds(0, 0)
+HASHED_STEPS = 200  # so few that the last digit of a sine, which differs between machines, cannot grow
+MOST_ACTIONS = 10_000
+SCHEDULE = Schedule(epochs=100, epoch_steps=2000, evaluation_mode="episode", evaluation_steps=1000)
+
+
+@dataclass
+class _Log:
+    """What random play has shown."""
+
+    points: list[np.ndarray] = field(default_factory=list)
+    going_on: list[float] = field(default_factory=list)  # the rewards of steps that did not terminate
+    endings: list[Answer] = field(default_factory=list)
+    cut_after: set[int] = field(default_factory=set)  # the lengths of the episodes that were truncated
+    story: list[object] = field(default_factory=list)
+
+
+def describe(
+    name: str, make: Callable[[], Any], env: Any, success: str | None, fixed_layout: bool | None
+) -> Environment:
+    """`env` is an instance from `make`. Nothing that this sees reaches an agent, but for missing bounds."""
+    minigrid = sys.modules.get("minigrid.minigrid_env")
+    is_minigrid = minigrid is not None and isinstance(env.unwrapped, minigrid.MiniGridEnv)
+    bare = Environment(
+        name,
+        make,
+        _action_names(name, env, is_minigrid),
+        SCHEDULE,
+        checksum="",
+        dimensions=dimensions_of(env.observation_space),
+        seen_range=None,
+        success=Success("none"),
+        step_reward=0.0,
+        highest_reward=0.0,
+        first_action=int(env.action_space.start),
+        fixed_layout=is_minigrid if fixed_layout is None else fixed_layout,
+        is_minigrid=is_minigrid,
+    )
+    log = _play(bare, PROBE_STEPS)
+    stated = [env.spec and env.spec.max_episode_steps, is_minigrid and env.unwrapped.max_steps]
+    # A limit of the environment's own shows as truncations that all come after the same number of steps.
+    limit = min(filter(None, [*stated, len(log.cut_after) == 1 and min(log.cut_after)]), default=None)
+    step_reward = float(np.median(log.going_on or [0]))
+    rule = Success(success) if success else _guess_success(log, step_reward, is_minigrid)
+    return replace(
+        bare,
+        schedule=SCHEDULE._replace(
+            evaluation_steps=int(limit or max([SCHEDULE.evaluation_steps, *log.cut_after]))
+        ),
+        checksum=_checksum(bare, env, log, (limit, rule)),
+        seen_range=bare.dimensions and _range(log.points, len(bare.dimensions.names)),
+        success=rule,
+        step_reward=step_reward,
+        highest_reward=max([*log.going_on, *(each.reward for each in log.endings)], default=0.0),
+        truncates=limit is not None,
+    )
+
+
+def _action_names(name: str, env: Any, is_minigrid: bool) -> tuple[str, ...]:
+    from gymnasium import spaces
+
+    space = env.action_space
+    if not isinstance(space, spaces.Discrete):
+        cure = "DiscretizeAction" if isinstance(space, spaces.Box) else "TransformAction"
+        raise InputError(
+            f"{name} has the actions {space!s:.60}, and only Discrete ones are possible. Give domain.id a "
+            f"function that wraps it in gymnasium.wrappers.{cure}."
+        )
+    if space.n > MOST_ACTIONS:
+        raise InputError(f"{name} has {space.n:,} actions, and the limit is {MOST_ACTIONS:,}. Offer fewer.")
+    if is_minigrid and space == env.unwrapped.action_space and space.n <= len(env.unwrapped.actions):
+        return tuple(action.name for action in env.unwrapped.actions)[: space.n]
+    return tuple(str(action) for action in range(space.start, space.start + space.n))
+
+
+def _play(environment: Environment, steps: int) -> _Log:
+    """An error cuts it short, but is left for a run to meet, so that it never stops the others of a sweep."""
+    log, length = _Log(), 0
+    with suppress(Exception), Instance(environment, PROBE_SEEDS) as instance:
+        for action, answer in random_play(instance, steps):
+            length = 0 if action is None else length + 1
+            point = environment.dimensions and environment.dimensions.vector(answer.observation)
+            if point is not None and (not log.points or len(point) <= 100):  # Of images, one is enough.
+                log.points.append(point)
+            if len(log.story) < HASHED_STEPS:
+                place = instance.point(answer.observation)
+                log.story.append(
+                    (
+                        None if place is None else place.round(3).tobytes(),
+                        *answer[1:2],
+                        round(answer.reward, 3),
+                        *answer[3:],
+                    )
+                )
+            if answer.terminated:
+                log.endings.append(answer)
+            elif action is not None:
+                log.going_on.append(answer.reward)
+            if answer.truncated:
+                log.cut_after.add(length)
+    return log
+
+
+def _range(points: list[np.ndarray], dimensions: int) -> np.ndarray:
+    finite = np.array([point for point in points if np.isfinite(point).all()] or np.zeros((1, dimensions)))
+    return np.array([finite.min(axis=0), finite.max(axis=0)])
+
+
+def _guess_success(log: _Log, step_reward: float, is_minigrid: bool) -> Success:
+    steps, endings = np.array(log.going_on), np.array([each.reward for each in log.endings])
+    if is_minigrid or len(steps) == 0:
+        return Success("paid")
+    if (steps > 0).all() and len(endings) and (endings <= steps.max()).all():
+        return Success("survived")
+    if (steps < 0).all() and not (endings > 0).any():
+        return Success("ended", step_reward, is_guess=True)
+    return Success("none" if (steps > 0).any() and len(endings) == 0 else "paid")
+
+
+def _checksum(environment: Environment, env: Any, log: _Log, facts: object) -> str:
+    """Of its spaces and classes, the user's source of those, and how it plays if that repeats."""
+    classes = [type(env)]
+    while hasattr(env, "env") and env is not env.unwrapped:
+        classes.append(type(env := env.env))
+    code = [(kind.__qualname__, own_source_digest(kind.__module__)) for kind in classes]
+    story = log.story if _play(environment, HASHED_STEPS).story == log.story else None
+    given = environment.name, environment.fixed_layout, environment.action_names, environment.dimensions
+    return hashlib.sha256(repr((given, facts, code, story)).encode()).hexdigest()[:32]
