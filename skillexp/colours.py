@@ -98,7 +98,7 @@ def _far_from(taken: Iterable[str]) -> Iterator[str]:
 def _suits_a_line(colour: str) -> bool:
     """Neither pale, nor nearly black, nor glaring."""
     lightness, *hue = _oklab(colour)
-    return DARKEST <= lightness <= LIGHTEST - 0.04 and hypot(*hue) <= 0.21
+    return 0.36 <= lightness <= 0.74 and hypot(*hue) <= 0.22
 
 
 def _gap(colour: str, others: Iterable[str]) -> float:

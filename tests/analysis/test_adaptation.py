@@ -80,7 +80,7 @@ def test_steps_to_90_ends_at_the_first_change():
 
 
 def test_learning_curves_mark_the_changes():
-    figure = curves_picture(frames_of([changing_run()]).configurations).figure
+    figure = curves_picture(frames_of([changing_run()]).configurations).whole()
     upright = [line.get_xdata()[0] for line in figure.axes[0].lines if np.ptp(line.get_xdata()) == 0]
     assert upright == [300, 600] and "the world changes" in texts_of(figure)
 
@@ -97,8 +97,8 @@ def test_survival_is_pooled_over_seeds_with_other_numbers_of_rebuilds():
     rows = frames["survival"][["steps", "survival", "survival_se", "trials", "rebuilds"]].to_numpy()
     np.testing.assert_allclose(rows, [[38 / 3, 0.5, 0.3 / np.sqrt(3), 3, 4], [850, 0.75, 0.25, 2, 2]])
     (picture,) = survival_pictures(frames.configurations)
-    np.testing.assert_allclose(picture.figure.axes[0].lines[0].get_xydata(), rows[:, :2])
-    assert "No skills were rebuilt in 1 of the 2 configurations." in texts_of(picture.figure)
+    np.testing.assert_allclose(picture.whole().axes[0].lines[0].get_xydata(), rows[:, :2])
+    assert "No skills were rebuilt in 1 of the 2 configurations." in texts_of(picture.whole())
 
 
 def test_no_stretch_of_training_spans_a_change():

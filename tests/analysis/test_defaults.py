@@ -79,7 +79,7 @@ def test_defaults_and_axes_are_each_methods_own():
     frames = frames_of(runs, "mine")
     assert frames["summary"]["variant"][0] == "mine (method.gamma=0.9)"
     assert set(frames["comparisons"]["baseline"]) == {"mine (method.gamma=0.95)"}
-    pictures = {p.name: p.figure.axes[0].lines for p in ablation_pictures(frames.configurations)}
+    pictures = {p.name: p.whole().axes[0].lines for p in ablation_pictures(frames.configurations)}
     assert list(pictures) == ["ablation_method_gamma_mine", "ablation_method_gamma_eigenoptions"]
     along, across = pictures["ablation_method_gamma_mine"]
     assert along.get_xdata().tolist() == [0.9, 0.95] and set(across.get_ydata()) == {0.9}

@@ -72,7 +72,7 @@ def test_problems_are_never_mixed_or_compared(key, values):
     assert frames["comparisons"].dropna(subset="baseline")["problem"].tolist() == [
         f"rooms ({key}={values[1]})"
     ]
-    titles = [axes.get_title() for axes in curves_picture(frames.configurations).figure.axes]
+    titles = [axes.get_title() for axes in curves_picture(frames.configurations).whole().axes]
     assert titles == [f"rooms ({key}={value})" for value in values]
 
 
@@ -99,7 +99,7 @@ def test_legends_name_what_differs_and_no_more():
     names = [f"graphwave (wavelet.scale={scale})" for scale in (0.5, 2, 10)]
     names += ["louvain", "louvain (skills.level=2)", "louvain (skills.structure=flat)", "primitive"]
     assert frames["summary"]["variant"].tolist() == names
-    assert set(names) <= set(texts_of(curves_picture(frames.configurations).figure))
+    assert set(names) <= set(texts_of(curves_picture(frames.configurations).whole()))
     assert list(frames["summary"])[:6] == [
         *("domain", "method", "skills.level", "skills.structure", "wavelet.scale", "trials"),
     ]

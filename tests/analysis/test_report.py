@@ -85,7 +85,7 @@ def test_names_stay_text_in_spreadsheets(awkward):
 def test_names_stay_text_in_figures():
     figure = figures.curves_picture(
         frames_of([made_run([0.1], method=name) for name in AWKWARD]).configurations
-    ).figure
+    ).whole()
     assert set(AWKWARD) <= set(texts_of(figure))
 
 
@@ -123,7 +123,7 @@ def test_many_configurations_stay_legible_and_say_what_is_left_out():
         for method in ("graphwave", "louvain")
         for alpha in np.arange(1, 21) / 20
     ]
-    figure = figures.curves_picture(frames_of(runs).configurations).figure
+    figure = figures.curves_picture(frames_of(runs).configurations).whole()
     assert len(figure.axes) == selection.MOST_PANELS and figure.axes[-1].get_title() == "rooms"
     texts = texts_of(figure)
     assert "louvain (agent.alpha=0.4)" in texts and "128 of 1,240 configurations" in figure.get_suptitle()

@@ -13,7 +13,7 @@ from tests.analysis.helpers import frames_of, made_run, texts_of
 
 
 def ablation_figures(runs):
-    return {p.name: p.figure for p in ablation_pictures(frames_of(runs).configurations)}
+    return {p.name: p.whole() for p in ablation_pictures(frames_of(runs).configurations)}
 
 
 def test_one_setting_gives_a_line_beside_the_methods_that_lack_it():
@@ -88,7 +88,7 @@ def test_regret_is_mapped_over_goals():
         goals.difference_by_goal(mine, louvain), [-0.2] * 4 + [0] * 7 + [np.nan], atol=0.02
     )
     (picture,) = figures.goal_pictures(frames.configurations, frames.baselines)
-    assert {"mine", "louvain", "mine − louvain"} <= set(texts_of(picture.figure))
+    assert {"mine", "louvain", "mine − louvain"} <= set(texts_of(picture.whole()))
 
 
 @pytest.mark.parametrize("effect", [0, 0.2])
@@ -134,7 +134,7 @@ def test_a_measure_that_decides_the_winner_predicts_it_on_unseen_families():
     overall = frames["graph_prediction"].set_index("family").loc["all"]
     assert overall["fit_accuracy"] > 0.85 and overall["majority_accuracy"] < 0.7
     (picture,) = figures.graph_pictures(frames["graphs"], frames["graph_correlations"], frames.configurations)
-    assert len(picture.figure.axes) == 3
+    assert len(picture.whole().axes) == 3
 
 
 def test_nothing_of_the_family_left_out_reaches_the_fit():
@@ -226,12 +226,12 @@ def test_a_regret_of_0_has_a_row_in_the_table_and_the_figure():
     assert a.ratio_low == 0 < a.ratio_high < 1 < b.ratio_low < b.ratio_high == np.inf
     assert (overall.domains, overall.domains_left_out) == (1, 3)
     (picture,) = ratio_pictures(frames["ratios"], frames.configurations, frames.baselines)
-    assert {*cases, "0", "∞", "no ratio: a score is 0"} <= set(texts_of(picture.figure))
-    note = " ".join(picture.figure.get_suptitle().split())
+    assert {*cases, "0", "∞", "no ratio: a score is 0"} <= set(texts_of(picture.whole()))
+    note = " ".join(picture.whole().get_suptitle().split())
     assert "second schedule: alone." in note and "mine has 1 of 4 domains" in note
 
 
 def test_the_figure_across_domains_says_what_it_lacks():
     frames = frames_of([made_run([0.1], domain=d, method=m) for d, m in ["ax", "bx", "ay"]])
     (picture,) = iqm_pictures(frames["comparisons"], frames.configurations)
-    assert "2 of 3 configurations" in picture.figure.get_suptitle()
+    assert "2 of 3 configurations" in picture.whole().get_suptitle()

@@ -65,5 +65,5 @@ def test_no_mean_across_domains_mixes_scores_or_kinds_of_change():
 
 def test_a_changing_optimum_is_drawn():
     run = made_run([0.5], change="goal", arrays={"eval_optimal": np.array([[10, 7.0]])})
-    (axes,) = curves_picture(frames_of([run]).configurations).figure.axes
+    (axes,) = curves_picture(frames_of([run]).configurations).whole().axes
     assert axes.get_title() == "rooms (change=goal)" and axes.lines[-1].get_ydata().tolist() == [10, 7]

@@ -2,10 +2,8 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 
-from skillexp.plots.curves import Panel, draw_curve, draw_curves, mean_curve
-from skillexp.plots.style import METHOD_STYLES, line_styles, method_style
+from skillexp.plots.curves import draw_curve
 
 STEPS, RETURNS = np.array([10, 20]), np.array([[0.0, 2], [2, 6]])
 
@@ -32,18 +30,10 @@ def test_a_notebook_gets_a_picture_in_which_no_name_is_mathematics():
     assert draw_curve(STEPS, RETURNS, 6, r"$\broken{$")._repr_png_().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("method", ["louvain", "mine"])
-def test_a_method_keeps_its_colour_in_any_company(method):
-    lines = [mean_curve(name, name, STEPS, RETURNS) for name in ("other", "graphwave", method)]
-    together = draw_curves([Panel("rooms", lines)]).axes[0].lines[2]
-    assert together.get_color() == draw_curve(STEPS, RETURNS, 6, method).axes[0].lines[0].get_color()
-
-
-def test_no_two_lines_look_alike():
-    methods = {name: name for name in [*METHOD_STYLES, *(f"mine{index}" for index in range(20))]}
-    styles = line_styles(methods | {f"variant {index}": "louvain" for index in range(12)})
-    assert len({str(sorted(style.items())) for style in styles.values()}) == len(styles)
-    assert len({method_style(method).colour for method in METHOD_STYLES}) == len(METHOD_STYLES)
+def test_where_tasks_vary_each_trial_is_normalised():
+    (axes,) = draw_curve(STEPS, RETURNS, [2, 6], "louvain", (), np.array([[0.5, 0], [0.5, 0]])).axes
+    mean, optimum = axes.lines
+    assert mean.get_ydata().tolist() == [0.5, 1] and set(optimum.get_ydata()) == {1}
 
 
 def test_a_runs_pictures_import_nothing_slow():

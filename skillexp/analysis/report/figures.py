@@ -1,9 +1,10 @@
 """Learning curves, maps over goals, and graph measures. Each figure says what it leaves out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -14,26 +15,42 @@ from skillexp.analysis.report.selection import (
     some_problems,
     some_variants,
 )
+from skillexp.analysis.report.styles import line_styles
 from skillexp.analysis.report.tables import with_interval
 from skillexp.analysis.runs.baselines import Baseline, pairs
 from skillexp.analysis.runs.configurations import Configuration, by_problem
+from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics import goals
 from skillexp.analysis.statistics.adaptation import has_survival, survival_table
 from skillexp.analysis.statistics.graphs import PREFIX
 from skillexp.mdp.domain import Layout
-from skillexp.plots import charts, curves
+from skillexp.plots import charts, curves, heat_maps
+from skillexp.plots.panels import Sheet
+from skillexp.plots.sizes import inches_of
 
 MOST_MAPS = 6  # side by side
 
 
+Chart = curves.Lines | charts.Intervals | charts.Scatter | heat_maps.HeatMaps | heat_maps.GoalMaps
+
+
 class Picture(NamedTuple):
-    """A figure, with what the report says about it."""
+    """The data of a figure, for print and for the page alike, with what the report says about it."""
 
     name: str  # of its files
     title: str
     caption: str
-    figure: Figure
+    chart: Chart
+    note: str  # on what it leaves out
     shown: Sequence[Configuration]  # the page lists the commands that made these
+
+    def figures(self, sheet: Sheet) -> list[Figure]:
+        return list(self.chart.draw(sheet, self.note))
+
+    def whole(self, width: str | float = "page") -> Figure:
+        """In one figure, as tall as that takes."""
+        (figure,) = self.figures(Sheet(inches_of(width)))
+        return figure
 
 
 def file_name(*parts: object) -> str:
@@ -44,25 +61,32 @@ def file_name(*parts: object) -> str:
 def curves_picture(configurations: Sequence[Configuration], score: str = "return") -> Picture:
     """The learning curves of `score`, which is return or success."""
     problems = for_one_legend(some_problems([c for c in configurations if score in c.scores]))
-    panels = []
-    for problem in problems:
-        own = [
-            curves.mean_curve(c.variant, c.method, c.arrays["steps"], c.arrays[f"eval_{score}"])
-            for c in problem
-        ]
-        arrays = max(problem, key=lambda c: c.trials).arrays
-        optimum = curves.optimum_curve(
-            arrays["steps"], arrays.get("eval_optimal") if score == "return" else None
-        )
-        panels.append(curves.Panel(problem[0].problem, own, optimum, problem[0].change_steps.tolist()))
+    panels = [_learning_panel(problem, score) for problem in problems]
     shown = [c for problem in problems for c in problem]
-    figure = curves.draw_curves(panels, left_out(len(shown), len(configurations), "configurations"), score)
-    caption = f"The greedy policy's {score}: the mean over trials, with a band of one standard error."
+    chart = curves.Lines(panels, line_styles((c.variant, c) for c in shown))
+    note = left_out(len(shown), len(configurations), "configurations")
+    caption = f"The greedy policy’s {score}: the mean over trials, with a band of one standard error."
+    if any(panel.label == curves.NORMALISED for panel in panels):
+        caption += " Where tasks vary, the normalised return keeps their differences out of the bands."
     if any(panel.changes for panel in panels):
         caption += " Grey lines mark the changes of the world."
     if score == "success":
-        return Picture("success_curves", "Success, where no optimum is known", caption, figure, shown)
-    return Picture("learning_curves", "Learning curves", caption, figure, shown)
+        return Picture("success_curves", "Success, where no optimum is known", caption, chart, note, shown)
+    return Picture("learning_curves", "Learning curves", caption, chart, note, shown)
+
+
+def _learning_panel(problem: Sequence[Configuration], score: str) -> curves.Panel:
+    longest = max(problem, key=lambda c: c.trials)
+    steps, changes = longest.arrays["steps"], longest.change_steps.tolist()
+    label, values = f"Evaluation {score}", [c.arrays[f"eval_{score}"] for c in problem]
+    optimal = longest.arrays.get("eval_optimal") if score == "return" else None
+    if score == "return" and all(c.tasks_vary and "regret" in c.scores for c in problem):
+        label, values, optimal = curves.NORMALISED, [1 - c.arrays["eval_regret"] for c in problem], np.ones(1)
+    lines = [
+        curves.mean_curve(c.variant, c.arrays["steps"], own) for c, own in zip(problem, values, strict=True)
+    ]
+    optimum = curves.optimum_line(steps, optimal, changes)
+    return curves.Panel(brief(longest.problem), label, lines, optimum, changes, share=score == "success")
 
 
 def success_pictures(configurations: Sequence[Configuration]) -> Iterator[Picture]:
@@ -78,11 +102,11 @@ def survival_pictures(configurations: Sequence[Configuration]) -> Iterator[Pictu
     problems, panels = for_one_legend(some_problems(rebuilt)), []
     rows = survival_table(rebuilt).groupby(["problem", "variant"])[["steps", "survival", "survival_se"]]
     for problem in problems:
-        own = [
-            curves.Curve(c.variant, c.method, *rows.get_group((c.problem, c.variant)).to_numpy().T)
-            for c in problem
-        ]
-        panels.append(curves.Panel(problem[0].problem, own, changes=problem[0].change_steps.tolist()))
+        own = [curves.Curve(c.variant, *rows.get_group((c.problem, c.variant)).to_numpy().T) for c in problem]
+        title, changes = brief(problem[0].problem), problem[0].change_steps.tolist()
+        panel = curves.Panel(title, "Share of skills that survive", own, changes=changes, share=True)
+        # Rebuilds come ever more rarely.
+        panels.append(panel._replace(log=bool(panel.x_values[-1] > 10 * panel.x_values[0])))
     shown, others = [c for problem in problems for c in problem], len(configurations) - len(rebuilt)
     notes = [
         left_out(len(shown), len(rebuilt), "configurations that rebuilt skills"),
@@ -92,8 +116,8 @@ def survival_pictures(configurations: Sequence[Configuration]) -> Iterator[Pictu
         "The share of a method’s skills that outlast a rebuild: the mean over the trials that rebuilt in "
         "each stretch of training, with a band of one standard error."
     )
-    figure = curves.draw_survival(panels, " ".join(filter(None, notes)))
-    yield Picture("survival", "Survival of skills", caption, figure, shown)
+    chart = curves.Lines(panels, line_styles((c.variant, c) for c in shown))
+    yield Picture("survival", "Survival of skills", caption, chart, " ".join(filter(None, notes)), shown)
 
 
 def goal_pictures(
@@ -110,17 +134,40 @@ def goal_pictures(
             if one in shown
         }
         shown.sort(key=lambda c: c.variant in differences)  # the baseline first
-        regrets = {c.variant: goals.by_goal(c) for c in shown}
         notes = [
             f"{title}.",
             left_out(len(shown), len(everyone[title]), "variants"),
             left_out(len(problems), len(by_problem(mappable)), "problems' maps"),
         ]
         layout = Layout(arrays["positions"], bool(arrays["cells"]))
-        figure = charts.draw_goal_maps(layout, regrets, differences, " ".join(filter(None, notes)), score)
+        chart = heat_maps.GoalMaps(layout, list(_goal_rows(shown, differences, score)))
         name = file_name("goals", index, problem[0].settings["domain"])
         caption = f"Each state has the mean {score} of the trials whose goal it was. Grey was never a goal."
-        yield Picture(name, f"{score.capitalize()} by goal: {title}", caption, figure, problem)
+        yield Picture(
+            name,
+            f"{score.capitalize()} by goal: {title}",
+            caption,
+            chart,
+            " ".join(filter(None, notes)),
+            problem,
+        )
+
+
+def _goal_rows(
+    shown: Sequence[Configuration], differences: Mapping[str, tuple[str, np.ndarray]], score: str
+) -> Iterator[list[heat_maps.GoalMap | None]]:
+    """Each variant's map; then, given a baseline's name and values for some variants, their differences."""
+    scores = {c.variant: goals.by_goal(c) for c in shown}
+    scale = heat_maps.Scale(score.capitalize(), "viridis_r", 0, max(0.01, *map(np.nanmax, scores.values())))
+    yield [heat_maps.GoalMap(name, scale, values) for name, values in scores.items()]
+    if differences:
+        reach = max(0.01, *(np.nanmax(np.abs(values), initial=0) for _, values in differences.values()))
+        scale = heat_maps.Scale("Difference (blue is better)", "RdBu_r", -reach, reach)
+        maps = {
+            name: heat_maps.GoalMap(f"{name} − {baseline}", scale, values)
+            for name, (baseline, values) in differences.items()
+        }
+        yield [maps.get(name) for name in scores]
 
 
 def graph_pictures(
@@ -130,12 +177,17 @@ def graph_pictures(
         rows = list(correlations.itertuples())[:MOST_PANELS]
         measures = {row.measure.removeprefix(PREFIX): graphs[row.measure].to_numpy() for row in rows}
         titles = ["ρ = " + text for text in with_interval(correlations[:MOST_PANELS], "correlation")]
-        differences, families = graphs["regret_difference"].to_numpy(), graphs["domain"].to_numpy()
-        note = f"The {len(rows)} strongest of {len(correlations)} measures." * (len(rows) < len(correlations))
-        figure = charts.draw_scatter(
-            measures, titles, differences, families, "Regret, graphwave − louvain", note
+        rename = configurations[0].labels.rename
+        differences, families = (
+            graphs["regret_difference"].to_numpy(),
+            graphs["domain"].map(rename).to_numpy(),
         )
+        note = f"The {len(rows)} strongest of {len(correlations)} measures." * (len(rows) < len(correlations))
+        label = f"Regret, {rename('graphwave')} − {rename('louvain')}"
+        chart = charts.Scatter(measures, titles, differences, label, graphs["problem"].to_numpy(), families)
         caption = (
             "A point is a domain; below the line GraphWave wins. ρ is Spearman's, with its 95% interval."
         )
-        yield Picture("graph_measures", "Which graphs suit which method", caption, figure, configurations)
+        yield Picture(
+            "graph_measures", "Which graphs suit which method", caption, chart, note, configurations
+        )

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from skillexp.analysis.report.figures import Picture, file_name
 from skillexp.analysis.report.selection import MOST_PANELS, left_out, listed, take_in_turns
-from skillexp.analysis.report.tables import LEFT_OUT_OF_MEAN, iqm_score, suite_names
+from skillexp.analysis.report.styles import line_styles
+from skillexp.analysis.report.tables import LEFT_OUT_OF_MEAN, iqm_score, suite_names, suite_words
 from skillexp.analysis.runs.baselines import Baseline
 from skillexp.analysis.runs.configurations import Configuration, Suite, by_problem, suites
+from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.plots import charts
 
@@ -20,7 +21,7 @@ MOST_ROWS = 30
 def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[Picture]:
     rows = comparisons.dropna(subset="iqm")
     if len(rows):
-        rows = rows.assign(panel=suite_names(rows, {c.format for c in configurations}))
+        rows = rows.assign(panel=suite_names(rows, configurations))
         partial = rows["domains"] < rows.groupby("panel")["domains"].transform("max")
         counted = rows["variant"] + ", on " + rows["domains"].astype(str) + " domains"
         rows = rows.assign(row=rows["variant"].mask(partial, counted))
@@ -33,9 +34,12 @@ def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configurati
                 f"The means cover {covered:,} of {len(configurations):,} configurations. A variant needs two "
                 "domains with an optimum or success, and a domain counts with one schedule."
             )
-        figure = _intervals(rows, "iqm", f"Interquartile mean of {iqm_score(rows)}", note)
+        named = set(rows["variant"])
+        lines = [(c.variant, c) for c in configurations if c.variant in named]
+        label = f"Interquartile mean of {iqm_score(rows)}"
+        drawing = _intervals(rows.assign(line=rows["variant"]), "iqm", lines, label, note)
         caption = "Every domain weighs the same, and higher is better. Bars are 95% intervals."
-        yield Picture("across_domains", "Across domains", caption, figure, configurations)
+        yield Picture("across_domains", "Across domains", caption, *drawing, configurations)
 
 
 def ratio_pictures(
@@ -50,11 +54,11 @@ def ratio_pictures(
         "Each side has its best variant on each domain, and lower is better. Bars are 95% intervals; "
         "one that ends in an arrowhead goes on beyond the axis."
     )
-    for name, rows in ratios.groupby(suite_names(ratios, {c.format for c in configurations})):
+    for name, rows in ratios.groupby(suite_names(ratios, configurations)):
         suite = Suite(*rows[list(Suite._fields)].iloc[0])
         shown = [c for c in configurations if c.suite == suite]
         rows = rows.sort_values("problem", key=lambda names: names != ALL_DOMAINS, kind="stable")
-        problems = rows["problem"].replace(ALL_DOMAINS, "geometric mean")
+        problems = rows["problem"].replace(ALL_DOMAINS, "geometric mean").map(brief)
         for word in map(re.escape, str(name).split(", ")):  # the title says these
             problems = problems.str.replace(rf" \({word}\)|, {word}|{word}, ", "", regex=True)
         entrants = rows["entrant"]
@@ -63,8 +67,13 @@ def ratio_pictures(
         else:
             rows = rows.assign(row=entrants, panel=problems)
         title = f"{suite.score.capitalize()} relative to {against}, {name}"
-        figure = _intervals(rows, "ratio", title, " ".join(_ratio_notes(rows, shown)))
-        yield Picture(file_name("ratios", str(name).removeprefix("task=")), title, caption, figure, shown)
+        entrant = dict(zip(rows["best_variant"], entrants, strict=True))
+        lines = [(entrant[c.variant], c) for c in shown if c.variant in entrant]
+        drawing = _intervals(
+            rows.assign(line=entrants), "ratio", lines, title, " ".join(_ratio_notes(rows, shown))
+        )
+        words = ", ".join(suite_words(suite, configurations)).removeprefix("task=")
+        yield Picture(file_name("ratios", words), title, caption, *drawing, shown)
 
 
 def _ratio_notes(rows: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[str]:
@@ -76,15 +85,21 @@ def _ratio_notes(rows: pd.DataFrame, configurations: Sequence[Configuration]) ->
         yield f"{LEFT_OUT_OF_MEAN} So {listed(counts)} domains."
 
 
-def _intervals(table: pd.DataFrame, value: str, label: str, note: str) -> Figure:
-    """The table's `value` and its interval, placed by its columns `panel` and `row`."""
+def _intervals(
+    table: pd.DataFrame, value: str, lines: Sequence[tuple[str, Configuration]], label: str, note: str
+) -> tuple[charts.Intervals, str]:
+    """The table's `value` and its interval, placed by its columns `panel` and `row`; and the whole note.
+
+    The column `line` has the names of `lines`, which decide the styles.
+    """
+    styles = line_styles(lines)
     names = table.drop_duplicates("row")[["row", "domain", "method"]].to_numpy().tolist()
     kept = [row for row, *_ in take_in_turns(names, lambda name: tuple(name[1:]), MOST_ROWS)]
     rows = table[table["row"].isin(kept) & table["panel"].isin(table["panel"].unique()[:MOST_PANELS])]
-    columns = ["row", "method", value, f"{value}_low", f"{value}_high"]
+    columns = ["row", "line", value, f"{value}_low", f"{value}_high"]
     panels = {
         str(title): [charts.Interval(*row) for row in own[columns].itertuples(index=False)]
         for title, own in rows.groupby("panel", sort=False)
     }
     note = f"{left_out(len(rows), len(table), 'rows')} {note}".strip()
-    return charts.draw_intervals(panels, label, value == "ratio", note)
+    return charts.Intervals(panels, styles, label, value == "ratio"), note

@@ -1,11 +1,16 @@
-"""summary.tex: a document that compiles alone, and that a paper can \\input."""
+"""results.tex and summary.tex: documents that compile alone, and that a paper can \\input.
 
-import unicodedata
-from collections.abc import Iterable, Iterator
+Tables are set at 8 pt and fitted by measuring their text. Long names wrap, columns that do not fit go into a
+second block under the first, and what does not fit on a page goes into another float.
+"""
 
-from skillexp.analysis.report.tables import TextTable
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-ROWS_PER_PAGE = 40
+from skillexp.analysis.report.latex_text import POINTS, escape, line_count, text_width, wrapping
+from skillexp.analysis.report.tables import BEST, TIED, TextTable
+from skillexp.plots.sizes import TALLEST, WIDTHS
+
 # After \begin{document}, LaTeX lets \@nodocument be \relax.
 OPENING = r"""% Compile this file alone, or \input it in a document that loads booktabs and graphicx.
 \expandafter\ifx\csname @nodocument\endcsname\relax
@@ -18,75 +23,186 @@ OPENING = r"""% Compile this file alone, or \input it in a document that loads b
   \begin{document}
 \fi
 """
-ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "|": r"\textbar{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    '"': r"\texttt{\char34}",
-    "'": r"\textquotesingle{}",
-    "`": r"\textasciigrave{}",
-    "[": "{[}",  # at the start of a row, these two would be arguments of \\
-    "*": "{*}",
-    "-": "-{}",
-    "±": r"$\pm$",
-    "−": "$-$",
-    "∞": r"$\infty$",
-    "–": "--",
-    "’": "'",
-    "ß": r"\ss{}",
-    "ø": r"\o{}",
-    "ł": r"\l{}",
-}
-GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi".split()  # noqa: SIM905
-ESCAPES |= {chr(ord("α") + index): f"$\\{letter}$" for index, letter in enumerate(GREEK)}
-ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
+MARKS = {BEST: r"\textbf", TIED: r"\underline"}
+_LINE, _GAP = 9.5 / 72, 6 / 72  # inches: the height of a line, and the space between two columns
+_RULES = 0.3  # what a block's rules, and the space under it, add to its height
+_NAMES_SHARE = 0.42  # of the width, which names may take if the numbers need the rest
+_INDENT = 0.1  # of a name's further lines
+_LONGEST_WORD = 0.8  # inches; a longer word of a heading is broken
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: Sequence[str]
+    marks: Sequence[str]
+    inches: float
+    is_name: bool
+    turned: bool = False  # whether its heading reads upwards
+
+    @property
+    def heading_inches(self) -> float:
+        """The length of the heading's lines. A turned one has room for two."""
+        if not self.turned:
+            return self.inches
+        lengths = (text_width(self.heading) * (tenths / 10) for tenths in range(5, 11))
+        whole = max(map(text_width, self.heading.split()), default=0)
+        return next(inches for inches in lengths if inches >= whole and line_count(self.heading, inches) <= 2)
+
+    @property
+    def heading_height(self) -> float:
+        return self.heading_inches if self.turned else _LINE * line_count(self.heading, self.inches)
+
+
+class Block(NamedTuple):
+    """Some rows of some columns: one tabular."""
+
+    columns: Sequence[Column]
+    rows: range
+    inches: float  # its height
+
+
+def results_document(layouts: Iterable[TextTable], inches: float) -> str:
+    """One table from its several forms: that which needs the fewest floats, and among those the plainest."""
+    fits = [(table, turned, _fit(table, inches, turned)) for table in layouts for turned in (False, True)]
+    table, _, floats = min(
+        fits, key=lambda fit: (len(fit[2]), fit[1], "Method" not in fit[0].names, sum(map(len, fit[2])))
     )
-)
-
-
-def escape(text: str) -> str:
-    """`text` for pdflatex's default fonts. A character that they lack is given by its code point."""
-    return "".join(map(_escape_character, unicodedata.normalize("NFC", " ".join(text.split()))))
-
-
-def _escape_character(character: str) -> str:
-    if character in ESCAPES or " " <= character <= "~":
-        return ESCAPES.get(character, character)
-    parts = unicodedata.normalize("NFD", character)
-    if parts[0].isascii() and parts[1:] in ACCENTS:
-        return f"\\{ACCENTS[parts[1:]]}{{{parts[0]}}}"
-    return f"(U+{ord(character):04X})"
+    return _document(_floats(table, floats, inches, label="tab:results"))
 
 
 def document(tables: Iterable[TextTable]) -> str:
-    return "\n".join([OPENING, *(line for table in tables for line in _floats(table)), r"\skillexpend", ""])
+    """Tables as wide as a page. In a document whose text is narrower, they shrink."""
+    inches = WIDTHS["page"]
+    lines = (line for table in tables for line in _floats(table, _fit(table, inches), inches, shrink=True))
+    return _document(lines)
 
 
-def _floats(table: TextTable) -> Iterator[str]:
-    """A float for each page of rows, shrunk if it is wider than the text."""
-    rows = table.rows
-    for start in range(0, len(rows), ROWS_PER_PAGE):
-        caption = f"{table.title}, continued." if start else f"{table.title}. {table.caption}"
-        yield r"\begin{table}[htbp]\centering\small"
-        yield rf"\caption{{{escape(caption)}}}\smallskip"
-        yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-        yield rf"\begin{{tabular}}{{{'l' * len(table.names)}{'r' * len(table.numbers)}}}\toprule"
-        yield " & ".join(map(escape, table.header)) + r" \\ \midrule"
-        yield from _rows(rows[start : start + ROWS_PER_PAGE])
-        yield r"\bottomrule\end{tabular}}"
-        yield r"\end{table}" + (r"\clearpage" if len(rows) > start + ROWS_PER_PAGE else "") + "\n"
+def _document(lines: Iterable[str]) -> str:
+    return "\n".join([OPENING, *lines, r"\skillexpend", ""])
 
 
-def _rows(rows: list[tuple[str, ...]]) -> Iterator[str]:
-    """The lines of a table's body. Rows with the same first cell show it once, with a gap above them."""
-    has_groups = len({row[0] for row in rows}) < len(rows)
-    for above, (first, *rest) in zip([None, *(row[0] for row in rows)], rows, strict=False):
-        gap = "\\addlinespace\n" if has_groups and above not in (None, first) else ""
-        yield gap + " & ".join(map(escape, ["" if first == above else first, *rest])) + r" \\"
+def _fit(table: TextTable, inches: float, turned: bool = False) -> list[list[Block]]:
+    """The blocks of each float."""
+    # A caption is set in the document's own size, which is about a third larger.
+    words = 1.3 * line_count(f"Table 1: {table.title}. {table.caption}", inches / 1.3) + line_count(
+        table.note, inches
+    )
+    room = max(TALLEST + 0.3 - words * _LINE, TALLEST / 2)
+    floats: list[list[Block]] = [[]]
+    for columns in _column_groups(table, inches, turned):
+        for block in _blocks(columns, room):
+            if floats[-1] and sum(other.inches for other in floats[-1]) + block.inches > room:
+                floats.append([])
+            floats[-1].append(block)
+    return floats
+
+
+def _column_groups(table: TextTable, inches: float, turned: bool) -> Iterator[list[Column]]:
+    """The columns of numbers in groups that fit, each behind the columns of names."""
+    blank = [""] * len(table.rows)
+    numbers = []
+    for heading, cells in table.numbers.items():
+        marks = table.marks.get(heading, blank)
+        widest = max(
+            text_width(cell, bold=mark == BEST) for cell, mark in set(zip(cells, marks, strict=True))
+        )
+        word = min(max(map(text_width, heading.split()), default=0), _LONGEST_WORD)
+        head = 2 * _LINE if turned else max(word, text_width(heading) / 3)
+        numbers.append(Column(heading, cells, marks, max(widest, head), False, turned))
+    names = [
+        Column(heading, cells, blank, max(map(text_width, {heading, *cells})), True)
+        for heading, cells in table.names.items()
+    ]
+    room = max(_NAMES_SHARE * inches, inches - _total(numbers))
+    for count, column in enumerate(sorted(names, key=lambda column: column.inches)):  # Short ones stay whole.
+        share = min(column.inches, room / (len(names) - count) - _GAP)
+        names[names.index(column)], room = column._replace(inches=share), room - share - _GAP
+    groups: list[list[Column]] = [[]]
+    for column in numbers:
+        if groups[-1] and _total([*names, *groups[-1], column]) > inches + _GAP:
+            groups.append([])
+        groups[-1].append(column._replace(inches=min(column.inches, inches - _total(names))))
+    for group in groups:  # Headings get the room that is left.
+        spare = max(0, inches - _total([*names, *group])) / len(group)
+        yield names + [
+            c._replace(inches=max(c.inches, min(c.inches + spare, text_width(c.heading)))) for c in group
+        ]
+
+
+def _total(columns: Iterable[Column]) -> float:
+    return sum(column.inches + _GAP for column in columns)
+
+
+def _blocks(columns: Sequence[Column], room: float) -> Iterator[Block]:
+    """All the rows of these columns, in blocks that are at most `room` high."""
+    head = _RULES + max(column.heading_height for column in columns)
+    names, start, height = [column for column in columns if column.is_name], 0, head
+    for row in range(count := len(columns[0].cells)):
+        lines: float = max(line_count(column.cells[row], column.inches, _INDENT) for column in names)
+        lines += 0.5 * _begins_group(columns, row)
+        if row > start and height + lines * _LINE > room:
+            yield Block(columns, range(start, row), height)
+            start, height = row, head
+        height += lines * _LINE
+    yield Block(columns, range(start, count), height)
+
+
+def _begins_group(columns: Sequence[Column], row: int) -> bool:
+    """Rows with the same first name make a group, where there is a second name to tell them apart."""
+    return columns[1].is_name and row > 0 and columns[0].cells[row] != columns[0].cells[row - 1]
+
+
+def _floats(
+    table: TextTable, floats: Sequence[Sequence[Block]], inches: float, label: str = "", shrink: bool = False
+) -> Iterator[str]:
+    kind = "table*" if inches > WIDTHS["page"] * 0.6 else "table"
+    for number, blocks in enumerate(floats):
+        caption = f"{table.title}, continued." if number else f"{table.title}. {table.caption}"
+        yield rf"\begin{{{kind}}}[htbp]\centering"
+        yield rf"\caption{{{escape(caption)}}}" + rf"\label{{{label}}}" * (label != "" and number == 0)
+        yield rf"\smallskip\fontsize{{{POINTS}}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{3pt}}"
+        for block in blocks:
+            yield from [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"] * shrink
+            yield from _tabular(block)
+            yield r"\end{tabular}" + "}" * shrink + r"\par\smallskip"
+        if table.note:
+            yield rf"{{\raggedright {wrapping(table.note, inches)}\par}}"
+        yield rf"\end{{{kind}}}" + r"\clearpage" * (number < len(floats) - 1) + "\n"
+
+
+def _tabular(block: Block) -> Iterator[str]:
+    columns, rows, _ = block
+    sides = "".join("l" if column.is_name else "r" for column in columns)
+    yield r"\begin{tabular}{@{}" + sides + r"@{}}\toprule"
+    yield " & ".join(map(_heading, columns)) + r" \\ \midrule"
+    for row in rows:
+        cells = [_cell(column, row) for column in columns]
+        if row > rows.start and _begins_group(columns, row):
+            yield r"\addlinespace"
+        elif row > rows.start and columns[1].is_name:
+            cells[0] = ""
+        yield " & ".join(cells) + r" \\"
+    yield r"\bottomrule"
+
+
+def _cell(column: Column, row: int) -> str:
+    text = column.cells[row]
+    if column.is_name:
+        return _boxed(text, column.inches, "t", rf"\raggedright\hangindent{_INDENT}in", _INDENT)
+    if mark := column.marks[row]:
+        mean, space, error = text.partition(" ")
+        return f"{MARKS[mark]}{{{escape(mean)}}}{space}{escape(error)}"
+    return escape(text)
+
+
+def _heading(column: Column) -> str:
+    ragged = r"\raggedright" if column.is_name or column.turned else r"\raggedleft"
+    text = _boxed(column.heading, column.heading_inches, "b", ragged)
+    return rf"\rotatebox{{90}}{{{text}}}" if column.turned else text
+
+
+def _boxed(text: str, inches: float, side: str, shape: str, indent: float = 0) -> str:
+    """The text on one line, or else in a box whose top (t) or bottom (b) line is level with the row."""
+    if text_width(text) <= inches:
+        return escape(text)
+    return rf"\parbox[{side}]{{{inches:.3f}in}}{{{shape}\strut {wrapping(text, inches - indent)}\strut}}"

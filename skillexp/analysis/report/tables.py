@@ -1,16 +1,19 @@
 """The tables of an analysis as text, for the page and for LaTeX alike."""
 
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from skillexp.analysis.runs.configurations import Suite
+from skillexp.analysis.report.glossary import regret_floor
+from skillexp.analysis.runs.configurations import Configuration, Suite
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
+from skillexp.analysis.statistics.frames import Frames
 
 NOTHING = "–"
+BEST, TIED, TEXT = "best", "tied", "text"  # how a cell may be marked; the last is no number
 MOST_CHANGES = 4  # that get a column each
 LEFT_OUT_OF_MEAN = (
     "A geometric mean leaves out domains where a side scores 0, or where the baseline is not the same."
@@ -25,6 +28,11 @@ class TextTable(NamedTuple):
     caption: str
     names: dict[str, list[str]]  # columns of names, by heading
     numbers: dict[str, list[str]]
+    marks: Mapping[str, Sequence[str]] = {}  # for some columns of numbers: each cell's, or ""
+    note: str = ""  # goes under the table
+
+    def mark(self, heading: str, row: int) -> str:
+        return self.marks[heading][row] if heading in self.marks else ""
 
     @property
     def header(self) -> list[str]:
@@ -35,7 +43,7 @@ class TextTable(NamedTuple):
         return list(zip(*self.names.values(), *self.numbers.values(), strict=True))
 
 
-def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
+def text_tables(frames: Frames) -> Iterator[TextTable]:
     """The tables that have rows."""
     comparisons, formats = frames["comparisons"], set(frames["runs"]["format"])
     writers: list[tuple[Callable[[pd.DataFrame], TextTable], pd.DataFrame]] = [
@@ -43,8 +51,11 @@ def text_tables(frames: Mapping[str, pd.DataFrame]) -> Iterator[TextTable]:
         (partial(_recovery, each=frames["recovery"]), _having(frames["summary"], "recovered")),
         (_models, _having(frames["summary"], "states_seen", "rebuilds", "agent_seconds")),
         (_comparisons, comparisons[comparisons["iqm"].isna()]),
-        (partial(_across_domains, formats=formats), comparisons[comparisons["iqm"].notna()]),
-        (partial(_ratios, formats=formats), frames["ratios"]),
+        (
+            partial(_across_domains, configurations=frames.configurations),
+            comparisons[comparisons["iqm"].notna()],
+        ),
+        (partial(_ratios, configurations=frames.configurations), frames["ratios"]),
         (_goal_clusters, frames["goal_clusters"]),
         (_correlations, frames["graph_correlations"]),
         (_prediction, frames["graph_prediction"]),
@@ -58,7 +69,8 @@ def _having(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
     return frame[frame.reindex(columns=keys).notna().any(axis=1)]
 
 
-def _fixed(values: pd.Series, digits: int | pd.Series = 0) -> list[str]:
+def fixed(values: pd.Series | Sequence[float], digits: int | pd.Series = 0) -> list[str]:
+    """The values with so many decimal places."""
     cells = zip(values, np.broadcast_to(digits, len(values)), strict=True)
     return [
         NOTHING if pd.isna(v) else f"{v:z,.{places}f}".replace("-", "−").replace("inf", "∞")
@@ -67,28 +79,33 @@ def _fixed(values: pd.Series, digits: int | pd.Series = 0) -> list[str]:
 
 
 def _steps(values: pd.Series) -> list[str]:
-    return [text.replace("∞", "never") for text in _fixed(values)]
+    return [text.replace("∞", "never") for text in fixed(values)]
 
 
 def _digits(frame: pd.DataFrame, *keys: str) -> pd.Series:
-    """Decimal places for each row: enough for three figures of its problem's largest value."""
+    """Decimal places for each row, by its problem's largest value."""
     largest = frame[list(keys)].abs().max(axis=1).groupby(frame["problem"]).transform("max")
-    return np.clip(2 - np.floor(np.log10(largest.replace(0, 1).fillna(1))), 1, 8).astype(int)
+    return largest.map(places_for)
+
+
+def places_for(largest: float) -> int:
+    """Enough decimal places for three figures of this value."""
+    return int(np.clip(2 - np.floor(np.log10(largest if largest > 0 else 1)), 1, 8))
 
 
 def _with_error(frame: pd.DataFrame, name: str, digits: int | pd.Series) -> list[str]:
-    value, error = (_fixed(frame[key], digits) for key in (name, f"{name}_se"))
+    value, error = (fixed(frame[key], digits) for key in (name, f"{name}_se"))
     return [v if e == NOTHING else f"{v} ± {e}" for v, e in zip(value, error, strict=True)]
 
 
 def with_interval(frame: pd.DataFrame, name: str, digits: int | pd.Series = 2) -> list[str]:
     """Each row's estimate `name`, such as `0.24 [0.10, 0.51]`."""
-    columns = (_fixed(frame[name + suffix], digits) for suffix in ("", "_low", "_high"))
+    columns = (fixed(frame[name + suffix], digits) for suffix in ("", "_low", "_high"))
     return [v if low == NOTHING else f"{v} [{low}, {high}]" for v, low, high in zip(*columns, strict=True)]
 
 
 def _p_values(values: pd.Series) -> list[str]:
-    return ["< 0.001" if p < 0.001 else text for p, text in zip(values, _fixed(values, 3), strict=True)]
+    return ["< 0.001" if p < 0.001 else text for p, text in zip(values, fixed(values, 3), strict=True)]
 
 
 def _names(frame: pd.DataFrame, **headings: str) -> dict[str, list[str]]:
@@ -96,17 +113,23 @@ def _names(frame: pd.DataFrame, **headings: str) -> dict[str, list[str]]:
     return {heading: frame[key].fillna(NOTHING).tolist() for heading, key in columns.items()}
 
 
-def suite_names(frame: pd.DataFrame, formats: Set[int]) -> pd.Series:
-    """Each row's suite, such as `task=random, change=goal`. `formats` are those of the whole analysis."""
+def suite_words(suite: Suite, configurations: Sequence[Configuration]) -> list[str]:
+    """What sets a suite apart in this analysis, such as `task=random` and `change=goal`."""
+    words = [f"task={suite.task}"]
+    words += [f"change={suite.change}"] * (suite.change != "none")
+    words += ["format=1"] * bool(suite.format == 1 and any(c.format > 1 for c in configurations))
+    return words + ["no optimum"] * (suite.score != "regret")
 
-    def name(suite: Suite) -> str:
-        words = [f"task={suite.task}"]
-        words += [f"change={suite.change}"] * (suite.change != "none")
-        words += ["format=1"] * (suite.format == 1 and len(formats) > 1)
-        return ", ".join(words + ["no optimum"] * (suite.score != "regret"))
 
-    rows = frame[list(Suite._fields)].itertuples(index=False)
-    return pd.Series([name(Suite(*row)) for row in rows], frame.index)
+def suite_names(frame: pd.DataFrame, configurations: Sequence[Configuration]) -> pd.Series:
+    """Each row's suite, in the user's words unless those leave a word out."""
+    rows = [Suite(*row) for row in frame[list(Suite._fields)].itertuples(index=False)]
+    setting = configurations[0].labels.setting
+    names = {
+        suite: ", ".join(setting(word) or word for word in suite_words(suite, configurations))
+        for suite in set(rows)
+    }
+    return pd.Series([names[suite] for suite in rows], frame.index)
 
 
 def _filled(columns: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -117,19 +140,17 @@ def _filled(columns: dict[str, list[str]]) -> dict[str, list[str]]:
 def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
     digits = _digits(frame, "mean_return", "optimal_return")
     numbers = {
-        "Trials": _fixed(frame["trials"]),
+        "Trials": fixed(frame["trials"]),
         "Mean return": _with_error(frame, "mean_return", digits),
         "Final return": _with_error(frame, "final_return", digits),
         "Regret": _with_error(frame, "regret", 3),
         "Success": _with_error(frame, "mean_success", 2) if "mean_success" in frame else [NOTHING],
         "Steps to 90%": _steps(frame["steps_to_90"]),
-        "Never": _fixed(frame["never_reached_90"]),
+        "Never": fixed(frame["never_reached_90"]),
     }
     numbers, caption = _filled(numbers), "Means over trials, ± one standard error."
     if "Regret" in numbers:
-        floor = {1: "the worst policy", 2: "never arrives"}
-        ones = [f"{floor[f]}, in format {f}" if len(formats) > 1 else floor[f] for f in sorted(formats)]
-        caption += f" Regret runs from 0 (optimal from the start) to 1 ({'; '.join(ones)})."
+        caption += f" Regret runs from 0 (optimal from the start) to 1 ({regret_floor(formats)})."
     if "Success" in numbers:
         caption += " Success is the share of evaluations that reached the goal."
     if "Never" in numbers:
@@ -141,12 +162,12 @@ def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
             + "."
         )
     if frame["skill_steps"].any():
-        numbers["Skill steps"] = _fixed(frame["skill_steps"])
+        numbers["Skill steps"] = fixed(frame["skill_steps"])
         caption += " Skill steps were spent on learning the skills, before training."
     else:
         caption += " No steps were spent on learning skills."
     if frame["unconverged_skills"].any():
-        numbers["Unconverged skills"] = _fixed(frame["unconverged_skills"], 1)
+        numbers["Unconverged skills"] = fixed(frame["unconverged_skills"], 1)
     return TextTable("summary", "Summary", caption, _names(frame), numbers)
 
 
@@ -156,9 +177,9 @@ def _recovery(frame: pd.DataFrame, each: pd.DataFrame) -> TextTable:
     by_change = by_change.reindex(pd.MultiIndex.from_frame(frame[["problem", "variant"]]))
     numbers = {
         "Steps to recover": _steps(frame["recovery_steps"]),
-        "Recovered": _fixed(frame["recovered"]),
-        "Never": _fixed(frame["never_recovered"]),
-        "Not learned": _fixed(frame["not_learned_before"]),
+        "Recovered": fixed(frame["recovered"]),
+        "Never": fixed(frame["never_recovered"]),
+        "Not learned": fixed(frame["not_learned_before"]),
     }
     caption = (
         "The median steps from a change until the policy was good again, judged as for steps to 90%. The "
@@ -192,7 +213,7 @@ def _models(frame: pd.DataFrame) -> TextTable:
         ("Skills’ seconds", "skill_seconds", 3, " The skills’ are that of finding and building them."),
     ]
     present = [column for column in columns if column[1] in frame]
-    numbers = {heading: _fixed(frame[key], digits) for heading, key, digits, _ in present}
+    numbers = {heading: fixed(frame[key], digits) for heading, key, digits, _ in present}
     caption = "Means for one trial." + "".join(sentence for *_, sentence in present)
     return TextTable("summary", "Models, rebuilds and planning", caption, _names(frame), numbers)
 
@@ -205,7 +226,7 @@ def _comparisons(frame: pd.DataFrame) -> TextTable:
         "Regret difference": with_interval(frame, "regret_difference", 3),
         "p": _p_values(frame["p_value"]),
         "p (Holm)": _p_values(frame["p_holm"]),
-        "P(better)": _fixed(frame["probability_of_improvement"], 2),
+        "P(better)": fixed(frame["probability_of_improvement"], 2),
         "Paired": ["yes" if paired else "no" for paired in frame["paired"]],
     }
     scores = set(frame["score"])
@@ -220,12 +241,12 @@ def _comparisons(frame: pd.DataFrame) -> TextTable:
     return TextTable("comparisons", "Against the baseline", caption, names, _filled(numbers))
 
 
-def _across_domains(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
+def _across_domains(frame: pd.DataFrame, configurations: Sequence[Configuration]) -> TextTable:
     names = {
-        "Task": suite_names(frame, formats).str.removeprefix("task=").tolist(),
+        "Task": suite_names(frame, configurations).str.removeprefix("task=").tolist(),
         "Method": frame["variant"].tolist(),
     }
-    numbers = {"Domains": _fixed(frame["domains"]), "Interquartile mean": with_interval(frame, "iqm", 3)}
+    numbers = {"Domains": fixed(frame["domains"]), "Interquartile mean": with_interval(frame, "iqm", 3)}
     caption = (
         f"The interquartile mean of {iqm_score(frame)} over all trials, each domain weighing the same, "
         "with a 95% interval. Only rows that cover the same domains can be compared."
@@ -239,8 +260,8 @@ def iqm_score(frame: pd.DataFrame) -> str:
     return " or ".join(text for score, text in words.items() if (frame["score"] == score).any())
 
 
-def _ratios(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
-    overall, suites = frame["problem"] == ALL_DOMAINS, suite_names(frame, formats)
+def _ratios(frame: pd.DataFrame, configurations: Sequence[Configuration]) -> TextTable:
+    overall, suites = frame["problem"] == ALL_DOMAINS, suite_names(frame, configurations)
     left_out = frame["domains_left_out"].fillna(0)
     mean = "geometric mean of " + frame["domains"].astype(str)
     mean = mean.mask(left_out > 0, mean + " of " + (frame["domains"] + left_out).astype(str))
@@ -250,9 +271,9 @@ def _ratios(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
     )
     frame = pd.concat([frame[overall], frame[~overall]])
     numbers = {
-        "Regret": _fixed(frame["regret"], 3),
-        "Failure": _fixed(frame["failure"], 3),
-        "Baseline’s": _fixed(frame["baseline_regret"].fillna(frame["baseline_failure"]), 3),
+        "Regret": fixed(frame["regret"], 3),
+        "Failure": fixed(frame["failure"], 3),
+        "Baseline’s": fixed(frame["baseline_regret"].fillna(frame["baseline_failure"]), 3),
         "Ratio": with_interval(frame, "ratio"),
         "p": _p_values(frame["p_value"]),
     }
@@ -266,7 +287,7 @@ def _ratios(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
 
 def _goal_clusters(frame: pd.DataFrame) -> TextTable:
     numbers = {
-        "Small": _fixed(frame["small_up_to"]),
+        "Small": fixed(frame["small_up_to"]),
         "In small": with_interval(frame, "small_advantage"),
         "In large": with_interval(frame, "large_advantage"),
         "Gap": with_interval(frame, "gap"),
@@ -286,7 +307,7 @@ def _goal_clusters(frame: pd.DataFrame) -> TextTable:
 
 def _correlations(frame: pd.DataFrame) -> TextTable:
     numbers = {
-        "Domains": _fixed(frame["domains"]),
+        "Domains": fixed(frame["domains"]),
         "Overall": with_interval(frame, "correlation"),
         "Within families": with_interval(frame, "within_families"),
     }
@@ -301,8 +322,8 @@ def _correlations(frame: pd.DataFrame) -> TextTable:
 
 def _prediction(frame: pd.DataFrame) -> TextTable:
     numbers = {
-        "Domains": _fixed(frame["domains"]),
-        "GraphWave wins": _fixed(frame["graphwave_wins"], 2),
+        "Domains": fixed(frame["domains"]),
+        "GraphWave wins": fixed(frame["graphwave_wins"], 2),
         "Fit is right": with_interval(frame, "fit_accuracy"),
         "Majority is right": with_interval(frame, "majority_accuracy"),
     }
@@ -315,14 +336,14 @@ def _prediction(frame: pd.DataFrame) -> TextTable:
 
 
 def _levels(frame: pd.DataFrame) -> TextTable:
-    having, trials = _fixed(frame["trials_with_level"]), _fixed(frame["trials"])
+    having, trials = fixed(frame["trials_with_level"]), fixed(frame["trials"])
     numbers = {
-        "Level": _fixed(frame["level"]),
-        "Skills": _fixed(frame["skills"], 1),
-        "Usage": _fixed(frame["usage"], 2),
+        "Level": fixed(frame["level"]),
+        "Skills": fixed(frame["skills"], 1),
+        "Usage": fixed(frame["usage"], 2),
         "In trials": [h if h == NOTHING else f"{h} of {t}" for h, t in zip(having, trials, strict=True)],
-        "Duration": _fixed(frame["duration"], 1),
-        "Success": _fixed(frame["success"], 2),
+        "Duration": fixed(frame["duration"], 1),
+        "Success": fixed(frame["success"], 2),
     }
     caption = (
         "Level 0 is the actions. Skills, and usage (the level’s share of the agent’s own choices in "

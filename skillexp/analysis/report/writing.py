@@ -9,30 +9,33 @@ import matplotlib
 
 from skillexp.analysis.report import figures, latex
 from skillexp.analysis.report.ablation_figures import ablation_pictures
+from skillexp.analysis.report.findings import Findings, findings
 from skillexp.analysis.report.folder import replacing
 from skillexp.analysis.report.interval_figures import iqm_pictures, ratio_pictures
 from skillexp.analysis.report.page import render_page
-from skillexp.analysis.report.selection import listed, take_in_turns
+from skillexp.analysis.report.preset import preset
+from skillexp.analysis.report.results import print_layouts, results_table
+from skillexp.analysis.report.selection import listed
 from skillexp.analysis.report.tables import TextTable, text_tables
 from skillexp.analysis.runs.baselines import Baseline, find_baselines
 from skillexp.analysis.runs.configurations import Configuration, by_problem
+from skillexp.analysis.runs.labels import Labels
 from skillexp.analysis.runs.pooling import pool_runs
-from skillexp.analysis.runs.settings import frozen, grouped, spell, varying
 from skillexp.analysis.statistics.frames import TABLES, Frames
 from skillexp.csv_files import write_csv
+from skillexp.plots.panels import Sheet
+from skillexp.plots.sizes import TALLEST, inches_of
 from skillexp.progress import progress_bar
 from skillexp.tracking.read import StoredRun
 
-DOTS_PER_INCH = 200
-MOST_HIERARCHIES = 24
-# The settings that leave the first trial's hierarchy as it is.
-_AFTER_DISCOVERY = ("skills", "agent", "task", "format", "training", "evaluation")
+DOTS_PER_INCH = 300
 
 
 class Report(NamedTuple):
     """What the command prints once the files are written."""
 
     overview: str
+    findings: Findings
     summary: TextTable
     notes: list[str]
     files: list[str]
@@ -47,9 +50,15 @@ def write_report(
     experiment: str,
     command: str,
     notes: Sequence[str] = (),
+    labels: Labels = Labels(),
+    width: str | float = "page",
+    score: str | None = None,
 ) -> Report:
-    """Write every file of the analysis into `out`. The page names the `experiment` and the `command`."""
-    configurations, unpooled = pool_runs(runs)
+    """Write every file of the analysis into `out`. The page names the `experiment` and the `command`.
+
+    The other arguments are the settings of `analyze.py`.
+    """
+    configurations, unpooled = pool_runs(runs, labels)
     baselines = find_baselines(configurations, baseline)
     notes = [
         *notes,
@@ -58,28 +67,28 @@ def write_report(
         *_only_returns(configurations),
     ]
     overview = _overview(configurations, baselines)
+    frames = Frames(configurations, baselines, best_of, score)
+    inches = inches_of(width)
     with replacing(out, notes) as draft:
-        frames = Frames(configurations, baselines, best_of)
         for name in TABLES:
             if len((frame := frames[name]).columns):
                 rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
                 write_csv(draft / f"{name}.csv", list(frame), rows)
-        tables = list(text_tables(frames))
-        (draft / "summary.tex").write_text(latex.document(tables), "utf-8")
-        page = render_page(
-            experiment=experiment,
-            command=command,
-            overview=overview,
-            notes=notes,
-            configurations=configurations,
-            shared=_shared_settings(configurations),
-            tables=tables,
-            pictures=_save(list(_pictures(frames)), draft),
-            hierarchies=_hierarchies(configurations),
-        )
-        (draft / "report.html").write_text(page, "utf-8")
+        tables, pictures, found = list(text_tables(frames)), list(_pictures(frames)), findings(frames)
+        notes += _save(pictures, draft, Sheet(inches, TALLEST))
+        heading = {"experiment": experiment, "command": command, "overview": overview, "notes": notes}
+        texts = {
+            "best.yaml": preset(frames.choices),
+            "results.tex": latex.results_document(print_layouts(frames), inches),
+            "summary.tex": latex.document(tables),
+            "report.html": render_page(
+                frames, findings=found, tables=[results_table(frames), *tables], pictures=pictures, **heading
+            ),
+        }
+        for name, text in texts.items():
+            (draft / name).write_text(text, "utf-8")
         files = sorted(path.name for path in draft.iterdir())
-    return Report(overview, tables[0], notes, files)
+    return Report(overview, found, tables[0], notes, files)
 
 
 def _overview(configurations: Sequence[Configuration], baselines: Sequence[Baseline]) -> str:
@@ -105,15 +114,6 @@ def _only_returns(configurations: Sequence[Configuration]) -> Iterator[str]:
         )
 
 
-def _shared_settings(configurations: Sequence[Configuration]) -> list[str]:
-    everyone = [c.settings for c in configurations]
-    values, varied = (
-        {key: value for settings in everyone for key, value in settings.items()},
-        varying(everyone),
-    )
-    return [spell(key, values[key]) for key in sorted(values) if key not in varied]
-
-
 def _pictures(frames: Frames) -> Iterator[figures.Picture]:
     configurations, baselines = frames.configurations, frames.baselines
     yield figures.curves_picture(configurations)
@@ -126,36 +126,19 @@ def _pictures(frames: Frames) -> Iterator[figures.Picture]:
     yield from iqm_pictures(frames["comparisons"], configurations)
 
 
-def _save(pictures: Sequence[figures.Picture], folder: Path) -> list[tuple[figures.Picture, bytes]]:
-    """Write each as PNG and PDF, and return it with its PNG."""
+def _save(pictures: Sequence[figures.Picture], folder: Path, sheet: Sheet) -> Iterator[str]:
+    """Write each as PNG and PDF. One that is too tall goes on in NAME-2, NAME-3, …, and yields a note."""
     logging.getLogger("fontTools").setLevel(logging.WARNING)  # It would list every glyph that a PDF embeds.
-    # Publishers refuse matplotlib's default Type 3 fonts.
+    # Publishers refuse matplotlib's default Type 3 fonts, and cropping would change the width.
     with (
-        matplotlib.rc_context({"pdf.fonttype": 42}),
+        matplotlib.rc_context({"pdf.fonttype": 42, "savefig.bbox": "standard"}),
         progress_bar("drawing", len(pictures), "figures") as bar,
     ):
         for picture in pictures:
-            # Laid out once here; savefig would draw everything twice for each format.
-            if engine := picture.figure.get_layout_engine():
-                engine.execute(picture.figure)
-            picture.figure.set_layout_engine(None)
-            picture.figure.savefig(folder / f"{picture.name}.png", dpi=DOTS_PER_INCH)
-            picture.figure.savefig(folder / f"{picture.name}.pdf", metadata={"CreationDate": None})
+            for number, figure in enumerate(sheets := picture.figures(sheet), 1):
+                name = picture.name + f"-{number}" * (number > 1)
+                figure.savefig(folder / f"{name}.png", dpi=DOTS_PER_INCH)
+                figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
             bar.update()
-    return [(picture, (folder / f"{picture.name}.png").read_bytes()) for picture in pictures]
-
-
-def _hierarchies(configurations: Sequence[Configuration]) -> list[tuple[Configuration, bytes]]:
-    """One picture for each distinct hierarchy; of many, some of every domain."""
-
-    def discovery(c: Configuration) -> frozenset[tuple[str, object]]:
-        ignored = () if "states_seen" in c.arrays else _AFTER_DISCOVERY  # All shape a learned graph.
-        return frozen({key: value for key, value in c.settings.items() if not key.startswith(ignored)})
-
-    def picture(run: StoredRun) -> bytes | None:
-        return run.artifact("growth.png") or run.artifact("hierarchy.png")
-
-    distinct = [same[0] for same in grouped(configurations, discovery).values()]
-    some = take_in_turns(distinct, lambda c: (c.settings["domain"], c.method), 5 * MOST_HIERARCHIES)
-    drawn = [(c, png) for c in some if (png := picture(c.runs[0]))]
-    return take_in_turns(drawn, lambda pair: pair[0].settings["domain"], MOST_HIERARCHIES)
+            if len(sheets) > 1:
+                yield f"{picture.name} is too tall for one page, and takes {len(sheets)}: the last is {name}."

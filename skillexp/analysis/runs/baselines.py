@@ -50,7 +50,8 @@ def _find(configurations: Sequence[Configuration], name: str) -> Baseline:
     wanted = {(key, parse(key, text)) for key, text in _SETTING.findall(name)}
     found = (
         [c for c in configurations if c.method == name]
-        or [c for c in configurations if c.variant == name]
+        or [c for c in configurations if c.variant in (name, c.labels.rename(name))]
+        or [c for c in configurations if c.labels.rename(c.method) == name]
         or [c for c in configurations if c.method == method and wanted <= c.variant_items]
     )
     if not found:
@@ -59,16 +60,20 @@ def _find(configurations: Sequence[Configuration], name: str) -> Baseline:
         ]
         choices = "; ".join(list(dict.fromkeys(known))[:_MOST_NAMES])
         raise InputError(f"baseline={name} matches none of the runs. Name a method or a variant: {choices}.")
-    return Baseline(name, frozenset(found))
+    return Baseline(found[0].labels.rename(name), frozenset(found))
 
 
 def nearest(configuration: Configuration, candidates: Sequence[Configuration]) -> Configuration:
     """The first of the candidates that share the most settings with `configuration`.
 
-    A method's own settings do not count, since another method's of the same name mean something else.
+    A method's own settings do not count, since another method's of the same name mean something else. Tuned
+    meets tuned, whatever else they share.
     """
     items = {item for item in configuration.variant_items if not item[0].startswith("method.")}
-    return max(candidates, key=lambda other: len(other.variant_items & items))
+    return max(
+        candidates,
+        key=lambda other: (other.is_tuned == configuration.is_tuned, len(other.variant_items & items)),
+    )
 
 
 def pairs(

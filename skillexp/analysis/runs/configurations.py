@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from skillexp.analysis.runs.labels import Labels
 from skillexp.analysis.runs.names import Variant
 from skillexp.analysis.runs.settings import (
+    TUNED,
     Frozen,
     Settings,
     frozen,
@@ -56,6 +58,11 @@ class Configuration:
     departures: int = 0  # how many of the variant's settings are not defaults, on the domain where fewest are
     equal_variants: Sequence[str] = ()  # those that spell out values which on this problem are the defaults
     seconds: Mapping[str, float] = field(default_factory=dict)  # each stage's wall time, for all the trials
+    # `Labels.apply` fills in the rest.
+    labels: Labels = field(default_factory=Labels)
+    family: str = ""  # Variants of one family share a colour. It is the method, as a rule.
+    colour: str = ""
+    place: tuple[int, ...] = ()  # of the variant, in the user's order
 
     @property
     def method(self) -> str:
@@ -64,6 +71,11 @@ class Configuration:
     @property
     def trials(self) -> int:
         return len(self.trial_ids)
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether its settings came from best.yaml."""
+        return TUNED in self.settings
 
     @property
     def tasks_vary(self) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillexp.analysis.runs.names import Variant
 from skillexp.analysis.runs.settings import (
+    PARTS,
     Frozen,
     Settings,
     frozen,
@@ -14,6 +15,7 @@ from skillexp.analysis.runs.settings import (
     grouped,
     parse,
     problem_part,
+    tuned_keys,
     variant_part,
 )
 from skillexp.settings import OPTIONS
@@ -22,8 +24,8 @@ if TYPE_CHECKING:
     from skillexp.tracking.read import StoredRun
 
 DEFAULT_OPTIONS = {group: next(iter(options)) for group, options in OPTIONS.items()}
-# The settings of built-in agents whose default, None, stands for a value that suits the domain.
-FOLLOW_DOMAIN = frozenset(
+# Defaults that suit the domain: the parts of a variant, and built-in agents' settings that default to None.
+FOLLOW_DOMAIN = frozenset(PARTS) | frozenset(
     agent.prefix + item.name
     for agent in OPTIONS["agent"].values()
     for item in fields(agent)  # type: ignore[arg-type]
@@ -62,7 +64,8 @@ def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -
     latest: dict[Hashable, Any] = {}
     for run, settings in zip(runs, everyone, strict=True):
         defaults, problem = _defaults(run), frozen(problem_part(settings))
-        scopes.append({key: _scope(key, run, settings, problem) for key in defaults.keys() & settings.keys()})
+        keys = (defaults.keys() & settings.keys()).difference(tuned_keys(settings))  # Tuning chose those.
+        scopes.append({key: _scope(key, run, settings, problem) for key in keys})
         latest |= {scope: defaults[key] for key, scope in scopes[-1].items()}
     return [
         Variant(own, {key: value for key, value in own.items() if key not in at or value != latest[at[key]]})
@@ -72,6 +75,8 @@ def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -
 
 def _scope(key: str, run: "StoredRun", settings: Settings, problem: Frozen) -> Hashable:
     """A key, with all that its default depends on."""
+    if key in PARTS or group_of(key) == "abstraction":
+        return key, key in PARTS or settings.get("abstraction"), problem
     if key in FOLLOW_DOMAIN and settings["agent"] in OPTIONS["agent"]:
         return key, settings["agent"], problem, run.domain_checksum
     return key, settings[group_of(key) if group_of(key) in ("agent", "model") else "method"], run.format
@@ -82,8 +87,9 @@ def _defaults(run: "StoredRun") -> dict[str, Any]:
         groups: dict[str, Any] = _FORMAT_1 | {"method": _FORMAT_1_METHODS.get(run.params["method"], {})}
         stored = {f"{group}.{name}": value for group, own in groups.items() for name, value in own.items()}
     else:
-        stored = variant_part({key: parse(key, text) for key, text in run.defaults.items() if "." in key})
-    return stored | DEFAULT_OPTIONS | {"skills": "planned"}
+        given = {key: text for key, text in run.defaults.items() if "." in key or key in PARTS}
+        stored = variant_part({key: parse(key, text) for key, text in given.items()})
+    return DEFAULT_OPTIONS | stored | {"skills": "planned"}
 
 
 def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from skillexp.analysis.runs.configurations import Configuration
+from skillexp.analysis.runs.labels import Labels
 from skillexp.analysis.runs.names import problem_names
 from skillexp.analysis.runs.settings import grouped, parse, problem_part
 from skillexp.analysis.runs.versions import version_labels
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Results = Mapping[Any, "Result"]  # by label, or by (domain's name, label)
 
 
-def from_results(results: Results) -> list[Configuration]:
+def from_results(results: Results, labels: Labels = Labels()) -> list[Configuration]:
     """A configuration for each result, in the given order. Its label names its method and its variant."""
     if not isinstance(results, Mapping) or not results:
         raise InputError(
@@ -27,22 +28,24 @@ def from_results(results: Results) -> list[Configuration]:
         )
     described = [(_settings(key, result), result) for key, result in results.items()]
     for same_name in grouped(described, lambda pair: pair[0]["domain"]).values():
-        labels = version_labels([result.domain.checksum for _, result in same_name])
-        for (settings, _), label in zip(same_name, labels, strict=True):
+        versions = version_labels([result.domain.checksum for _, result in same_name])
+        for (settings, _), label in zip(same_name, versions, strict=True):
             settings |= {"domain.version": label} if label else {}
     problems = problem_names([problem_part(settings) for settings, _ in described])
-    return [
-        Configuration(
-            problem,
-            settings["method"],
-            settings,
-            {"method": settings["method"]},
-            [(result.seed, trial) for trial in range(len(result.eval_return))],
-            result.arrays(),
-            seconds=result.seconds,
-        )
-        for problem, (settings, result) in zip(problems, described, strict=True)
-    ]
+    return labels.apply(
+        [
+            Configuration(
+                problem,
+                settings["method"],
+                settings,
+                {"method": settings["method"]},
+                [(result.seed, trial) for trial in range(len(result.eval_return))],
+                result.arrays(),
+                seconds=result.seconds,
+            )
+            for problem, (settings, result) in zip(problems, described, strict=True)
+        ]
+    )
 
 
 def _settings(key: Any, result: "Result") -> dict[str, Any]:

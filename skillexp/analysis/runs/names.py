@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from skillexp.analysis.runs.settings import (
+    TUNED,
     Frozen,
     Settings,
     frozen,
@@ -11,11 +12,13 @@ from skillexp.analysis.runs.settings import (
     grouped,
     is_number,
     spell,
+    tuned_keys,
     varying,
     without,
 )
 from skillexp.tracking.format import FORMAT
 
+TUNED_TO, NOT_TUNED = "tuned: ", "not tuned"
 _FEW_SETTINGS = 3
 _USUAL = {"change": "none", "format": FORMAT}  # a problem's name leaves these out
 _BY_DOMAIN = object()  # in place of a value that is not the same on all of a variant's domains
@@ -32,9 +35,27 @@ class Variant(NamedTuple):
 
 
 def name(head: str, settings: Settings, keys: Iterable[str]) -> str:
-    """Such as `louvain (skills.level=2)`. Keys that `settings` lacks are passed over."""
-    words = ", ".join(spell(key, settings[key]) for key in keys if key in settings)
-    return f"{head} ({words})" if words else head
+    """Such as `louvain (skills.level=2)`. Keys that `settings` lacks are passed over.
+
+    Tuned settings are always named, and last: `louvain (tuned: agent.alpha=0.2)`.
+    """
+    tuned = [key for key in tuned_keys(settings) if key in settings]
+    words = [spell(key, settings[key]) for key in keys if key in settings and key not in (TUNED, *tuned)]
+    if TUNED in settings:
+        values = ", ".join(spell(key, settings[key]) for key in tuned)
+        words.append(TUNED_TO + values if values else NOT_TUNED)
+    return joined(head, words)
+
+
+def joined(head: str, words: Iterable[str]) -> str:
+    text = ", ".join(filter(None, words))
+    return f"{head} ({text})" if text else head
+
+
+def parts_of(name: str) -> tuple[str, list[str]]:
+    """What `joined` made this name from."""
+    head, bracket, rest = name.partition(" (")
+    return (head, rest[:-1].split(", ")) if bracket and rest.endswith(")") else (name, [])
 
 
 def variant_names(variants: Sequence[Variant]) -> list[str]:
@@ -49,7 +70,10 @@ def variant_names(variants: Sequence[Variant]) -> list[str]:
     names: dict[Frozen, str] = {}
     for method, own in grouped(distinct, lambda variant: variant.chosen["method"]).items():
         by_agent = grouped(own, lambda variant: variant.settings.get("agent"))
-        tried = {agent: _tried(same, keys) for agent, same in by_agent.items()}
+        tried = {
+            agent: _tried([v for v in same if TUNED not in v.chosen], keys)
+            for agent, same in by_agent.items()
+        }
         short = [_short_name(variant, keys, tried[variant.settings.get("agent")]) for variant in own]
         if len(set(short)) < len(own):
             differing = varying([v.chosen for v in own], absence_counts=True)
@@ -67,7 +91,8 @@ def _tried(variants: Sequence[Variant], keys: Sequence[str]) -> set[str]:
 def _short_name(variant: Variant, keys: Sequence[str], tried: set[str]) -> str:
     settings, chosen = variant
     numbers = {key for key in tried if is_number(settings.get(key))}
-    if any(settings.get(key) is _BY_DOMAIN for key in tried):  # Naming only some defaults would mislead.
+    # Naming only some defaults would mislead.
+    if TUNED in chosen or any(settings.get(key) is _BY_DOMAIN for key in tried):
         numbers = set()
     return name(chosen["method"], settings, [key for key in keys if key in chosen or key in numbers])
 

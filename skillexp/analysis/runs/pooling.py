@@ -8,6 +8,7 @@ import numpy as np
 
 from skillexp.analysis.runs.configurations import REBUILD_ARRAYS, TRIAL_ARRAYS, Configuration
 from skillexp.analysis.runs.defaults import readings_of, stored_settings, stored_variants, with_swept_defaults
+from skillexp.analysis.runs.labels import Labels
 from skillexp.analysis.runs.names import Variant, problem_names, variant_names
 from skillexp.analysis.runs.settings import (
     Frozen,
@@ -21,13 +22,15 @@ from skillexp.analysis.runs.settings import (
     without,
 )
 from skillexp.analysis.runs.versions import VERSION_KEYS, Pool, last_requested, mark_versions
-from skillexp.plots.style import METHOD_STYLES
+from skillexp.colours import BUILT_IN
 
 if TYPE_CHECKING:
     from skillexp.tracking.read import StoredRun
 
 
-def pool_runs(runs: Sequence["StoredRun"]) -> tuple[list[Configuration], list[str]]:
+def pool_runs(
+    runs: Sequence["StoredRun"], labels: Labels = Labels()
+) -> tuple[list[Configuration], list[str]]:
     """A configuration for each set of runs that differ only in `seed` and `trials`, and notes on them."""
     runs, notes = sorted(runs, key=last_requested), []
     everyone = [stored_settings(run) for run in runs]
@@ -44,7 +47,8 @@ def pool_runs(runs: Sequence["StoredRun"]) -> tuple[list[Configuration], list[st
             "or on a changed domain. A filter on tags.skillexp.code brings them back."
         )
     notes += dict.fromkeys(mark_versions(pools, runs))
-    return sorted(_configurations(pools), key=_order), notes
+    configurations = labels.apply(sorted(_configurations(pools), key=_order))
+    return configurations, [*notes, *labels.unknown(configurations)]
 
 
 def _configurations(pools: Sequence[Pool]) -> Iterator[Configuration]:
@@ -105,7 +109,7 @@ def _longest(runs: Sequence["StoredRun"]) -> "StoredRun":
 
 def _order(c: Configuration) -> tuple[Any, ...]:
     """By problem; then users' methods before the built-in ones; then a method's plainest variant first."""
-    place = list(METHOD_STYLES).index(c.method) if c.method in METHOD_STYLES else -1
+    place = list(BUILT_IN).index(c.method) if c.method in BUILT_IN else -1
     problem, variant = sort_key(problem_part(c.settings)), sort_key(variant_part(c.settings))
     options = sort_key(
         {key: value for key, value in without(c.chosen, "method").items() if not is_number(value)}

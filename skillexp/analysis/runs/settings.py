@@ -13,6 +13,8 @@ Frozen = frozenset[tuple[str, Any]]
 SCHEDULE_GROUPS = ("training", "evaluation")
 # Only runs that agree in these are compared. The storage `format` decides how regret is scored.
 PROBLEM_GROUPS = ("domain", "task", "change", "format", *SCHEDULE_GROUPS)
+PARTS = ("agent", "model", "abstraction")  # Beside the method, a variant has an option of each.
+TUNED = "tuned"  # the setting that lists the keys whose values came from best.yaml
 _TEXT_KEYS = re.compile(r"domain|method|agent|domain\.(start|goal)|.*\.(path|sha256|checksum)")
 _WORDS = {"true": True, "false": False, "None": None, "null": None}
 _ABSENT = object()
@@ -37,6 +39,10 @@ def spell(key: str, value: object) -> str:
     if value is None or isinstance(value, bool):
         value = "null" if value is None else str(value).lower()
     return f"{key}={str(value)[:8] if key.endswith(('.sha256', '.checksum')) else value}"
+
+
+def tuned_keys(settings: Settings) -> list[str]:
+    return re.findall(r"[^][,]+", settings.get(TUNED) or "")
 
 
 def group_of(key: str) -> str:

@@ -82,7 +82,8 @@ def _series(having: Sequence[Configuration], keys: tuple[str, ...]) -> list[Seri
         groups = _join_schedules(groups, keys)
     groups = [(shared, points) for shared, points in groups if _is_grid(points, keys)]
     if across_problems:
-        problems = problem_names([problem_part(shared) for shared, _ in groups])
+        names = problem_names([problem_part(shared) for shared, _ in groups])
+        problems = [having[0].labels.rename(name) for name in names]
     else:
         problems = [points[0].problem for _, points in groups]
     return list(map(Series, problems, (points for _, points in groups)))

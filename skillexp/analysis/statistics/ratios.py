@@ -8,13 +8,10 @@ import pandas as pd
 
 from skillexp.analysis.runs.baselines import Baseline
 from skillexp.analysis.runs.configurations import Configuration, align, name_columns, suites
-from skillexp.analysis.runs.names import variant_names
 from skillexp.analysis.runs.settings import grouped
-from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.analysis.statistics import estimates, fieller
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.analysis.statistics.fieller import Ratio
-from skillexp.errors import InputError
 
 COLUMNS = [
     *("task", "domain", "method", "problem", "entrant", "variants", "best_variant", "regret", "baseline"),
@@ -34,15 +31,12 @@ class DomainRow(NamedTuple):
 def ratios_table(
     configurations: Sequence[Configuration],
     baselines: Sequence[Baseline],
-    best_of: Sequence[str] | None = None,
+    entrant: dict[str, str],
 ) -> pd.DataFrame:
     """A row for each entrant on each domain, and one with the geometric mean over its domains.
 
-    An entrant is a method with an agent and a model, and gets its best variant on each domain. With
-    `best_of`, it gets the best over those settings alone, and variants that differ in others enter
-    separately. So do different versions of the code, always.
+    `entrant` names each variant's entrant, which gets its best variant on each domain.
     """
-    entrant = _entrants(configurations, best_of)
     rows = []
     for suite, problems in suites(configurations).items():
         found = [row for problem in problems for row in _on_domain(problem, baselines, entrant, suite.score)]
@@ -52,19 +46,6 @@ def ratios_table(
     if not rows:
         return pd.DataFrame()
     return pd.DataFrame(rows, columns=COLUMNS).astype({"variants": "Int64", "domains_left_out": "Int64"})
-
-
-def _entrants(configurations: Sequence[Configuration], best_of: Sequence[str] | None) -> dict[str, str]:
-    """The name of each variant's entrant."""
-    keys = {key for c in configurations for key in c.as_variant.settings} - {"method", *VERSION_KEYS}
-    if best_of is None:
-        best_of = sorted(keys - {"agent", "model"})
-    if unknown := sorted(set(best_of) - keys):
-        raise InputError(
-            f"best_of names {unknown[0]}, which no variant has. Name settings such as agent.n_step."
-        )
-    names = variant_names([c.as_variant.without(*best_of) for c in configurations])
-    return {c.variant: name for c, name in zip(configurations, names, strict=True)}
 
 
 def _on_domain(
