@@ -46,7 +46,7 @@ class Source(Tracking):
 @dataclass(frozen=True)
 class FigureSize(Section):
     prefix = "figure."
-    width: Any = setting("page", WIDTH, f"of figures and results.tex: {WIDTH.words}")  # noqa: RUF009
+    width: Any = setting("page", WIDTH, f"of figures and results.tex: {WIDTH.words}")
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,11 @@ class Analysis(Section):
         one_of("regret", "return", "success").or_none(),
         "what decides winners and best settings; by default regret, or return where no optimum is known",
     )
-    names: Any = setting(  # noqa: RUF009
+    names: Any = setting(
         None, _mapping("{louvain:Louvain}").or_none(), "what to call methods, domains and settings"
     )
     order: tuple[str, ...] | None = setting(None, _ORDER.or_none(), "the methods and domains that come first")
-    colours: Any = setting(  # noqa: RUF009
+    colours: Any = setting(
         None, _mapping("{louvain:teal}").or_none(), "methods' colours, by name or as #rrggbb"
     )
     out: str = setting("reports", TEXT, "the folder to write into")

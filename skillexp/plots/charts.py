@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from skillexp.plots.panels import LINE_INCHES, Shape, Sheet, pages, wrapped
+from skillexp.plots.panels import SMALL_LINE_INCHES, Shape, Sheet, pages, wrapped
 from skillexp.plots.style import GUIDE, LABEL_SIZE, SMALL_SIZE, LineStyle, plain
 from skillexp.plots.text import LEADING, measure
 
@@ -70,7 +70,7 @@ class Intervals(NamedTuple):
     def draw(self, sheet: Sheet, note: str = "") -> Iterator[Figure]:
         names = {row: wrapped(row, min(0.5 * sheet.width, 2.4), SMALL_SIZE) for row in self.rows}
         lines = row_heights([name.count("\n") + 1 for name in names.values()]).cumsum()
-        sheets = (lines * LINE_INCHES // (sheet.height - _ROUND_ROWS)).tolist()
+        sheets = (lines * SMALL_LINE_INCHES // (sheet.height - _ROUND_ROWS)).tolist()
         for number in sorted(set(sheets)):
             own = {row: name for (row, name), on in zip(names.items(), sheets, strict=True) if on == number}
             yield from self._draw_rows(own, sheet, note)
@@ -79,7 +79,7 @@ class Intervals(NamedTuple):
         """`names` has each row's label. The y axis counts lines of text."""
         heights = row_heights([name.count("\n") + 1 for name in names.values()])
         places = dict(zip(names, heights.cumsum() - heights / 2, strict=True))
-        label, height = wrapped(self.label, sheet.width - 0.1), heights.sum() * LINE_INCHES + 0.3
+        label, height = wrapped(self.label, sheet.width - 0.1), heights.sum() * SMALL_LINE_INCHES + 0.3
         margin = max(map(measure(SMALL_SIZE), "\n".join(names.values()).split("\n"))) + 0.1
         foot = LABEL_SIZE * LEADING * (label.count("\n") + 1.5)
         shape, titles = Shape(1.3, 1.05, 0, height, margin=margin, foot=foot), list(self.panels)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from skillexp.mdp.domain import Layout
 from skillexp.plots.canvas import paint, panel_size
-from skillexp.plots.panels import LINE_INCHES, Page, Shape, Sheet, column_count, pages, wrapped
+from skillexp.plots.panels import SMALL_LINE_INCHES, Page, Shape, Sheet, column_count, pages, wrapped
 from skillexp.plots.style import SMALL_SIZE, plain
 from skillexp.plots.text import measure
 
@@ -76,7 +76,7 @@ def _plot_heat_map(axes: Axes, panel: HeatMap, width: float, height: float) -> N
         aspect="auto",
         interpolation="none",
     )
-    stride = int(np.ceil(len(y) * LINE_INCHES / height))
+    stride = int(np.ceil(len(y) * SMALL_LINE_INCHES / height))
     axes.set_xticks(range(len(x)), [f"{value:g}" for value in x])
     axes.set_yticks(range(0, len(y), stride), [f"{value:g}" for value in y[::stride]])
     dark = colours.to_rgba(values)[..., 1] < 0.6  # by the share of green, which rises all along viridis

@@ -13,8 +13,9 @@ from matplotlib.lines import Line2D
 from skillexp.plots.style import LABEL_SIZE, SMALL_SIZE, NotebookFigure, label_axes, plain
 from skillexp.plots.text import LEADING, lines_of, measure
 
+LETTER_INCHES, LINE_INCHES = 0.062, 0.18  # roughly, for text in the pictures that a run keeps
 ROW_INCHES = 15  # the widest row of maps
-LINE_INCHES = SMALL_SIZE * LEADING
+SMALL_LINE_INCHES = SMALL_SIZE * LEADING
 TICKS_INCHES = 0.25  # what the numbers of an axis take from a panel
 _KEY_INCHES = 0.45  # a legend's sample line, with the gaps round it
 _KEY_ROW_INCHES = 0.135
@@ -87,7 +88,7 @@ def pages(
     """
     note = wrapped(note, sheet.width - 0.1, SMALL_SIZE, most=12)
     labels, key_columns, key_height = _fit_legend(list(legend or ()), sheet.width)
-    extra = key_height + (LINE_INCHES * (note.count("\n") + 1.7) if note else 0) + shape.foot
+    extra = key_height + (SMALL_LINE_INCHES * (note.count("\n") + 1.7) if note else 0) + shape.foot
     room = sheet.width - shape.margin
     for least in shape.width, shape.least_width:
         across = columns or column_count(len(titles), room, least)

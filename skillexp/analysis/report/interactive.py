@@ -72,7 +72,9 @@ def _lines(chart: Lines, panel: Panel) -> Plot:
     crowded = len(panel.curves) > FEW_LINES
     marks.append(_curve_marks(crowded, dots=max(len(line.x) for line in panel.curves) <= 12))
     from_zero = steps and not panel.log
-    x = number_scale("x", [0, values[-1]] if from_zero else span(values), panel.log, padding=8 * (not from_zero))
+    x = number_scale(
+        "x", [0, values[-1]] if from_zero else span(values), panel.log, padding=8 * (not from_zero)
+    )
     y = number_scale("y", [0, 1] if panel.share else span(*heights), padding=6)
     across, scales = number_axis("x", chart.x_label, "~s" if steps else "~r"), [x, y]
     if ticks := chart.ticks(panel):
@@ -110,9 +112,7 @@ def _curve_marks(crowded: bool, dots: bool) -> Spec:
     marks.append(
         mark("line", "own", **place, stroke=_COLOUR, strokeWidth=width, strokeDash={"field": "dash"})
     )
-    marks += [
-        mark("symbol", "own", **place, fill=_COLOUR, size={"signal": "datum.constant ? 0 : 30"})
-    ] * dots
+    marks += [mark("symbol", "own", **place, fill=_COLOUR, size={"signal": "datum.constant ? 0 : 30"})] * dots
     facet = {"facet": {"name": "own", "data": "points", "groupby": "line"}}
     return {
         "type": "group",
@@ -171,7 +171,11 @@ def _scatter(chart: Scatter, title: str, name: str) -> Plot:
     x, rows = chart.measures[name], []
     for family, style in chart.styles.items():
         own = chart.families == family
-        columns = {"x": json_numbers(x[own]), "y": json_numbers(chart.y[own]), "domain": chart.domains[own].tolist()}
+        columns = {
+            "x": json_numbers(x[own]),
+            "y": json_numbers(chart.y[own]),
+            "domain": chart.domains[own].tolist(),
+        }
         rows.append(_owner(family, style) | columns)
     scales = [
         number_scale("x", span(x), chart.needs_logarithm(x), padding=8),
@@ -182,7 +186,9 @@ def _scatter(chart: Scatter, title: str, name: str) -> Plot:
         "symbol", "points", x=at("x"), y=at("y"), fill=_COLOUR, size=36, opacity=_FADING, fillOpacity=0.75
     )
     tip = "near.domain + '\\n' + format(near.y, '.3~r') + ' at ' + format(near.x, '.4~r')"
-    return Plot(title, panel_spec([flat_data("points", rows)], scales, axes, [rule_at("y", 0, _GUIDE), dots], tip))
+    return Plot(
+        title, panel_spec([flat_data("points", rows)], scales, axes, [rule_at("y", 0, _GUIDE), dots], tip)
+    )
 
 
 def _coloured(scale: Scale) -> tuple[Spec, Spec, Spec]:

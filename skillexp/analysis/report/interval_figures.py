@@ -48,8 +48,6 @@ def ratio_pictures(
     """A figure for each suite, with a panel for each entrant or for each domain, whichever reads better."""
     if ratios.empty:
         return
-    several = len({c.variant for baseline in baselines for c in baseline.members}) > 1
-    against = "the best of " * several + ", ".join(baseline.name for baseline in baselines)
     caption = (
         "Each side has its best variant on each domain, and lower is better. Bars are 95% intervals; "
         "one that ends in an arrowhead goes on beyond the axis."
@@ -66,6 +64,8 @@ def ratio_pictures(
             rows = rows.assign(row=problems, panel=entrants)
         else:
             rows = rows.assign(row=entrants, panel=problems)
+        met = rows["baseline"].dropna().unique()
+        against = met[0] if len(met) == 1 else "the best of " + ", ".join(one.name for one in baselines)
         title = f"{suite.score.capitalize()} relative to {against}, {name}"
         entrant = dict(zip(rows["best_variant"], entrants, strict=True))
         lines = [(entrant[c.variant], c) for c in shown if c.variant in entrant]

@@ -25,8 +25,9 @@ OPENING = r"""% Compile this file alone, or \input it in a document that loads b
 """
 MARKS = {BEST: r"\textbf", TIED: r"\underline"}
 _LINE, _GAP = 9.5 / 72, 6 / 72  # inches: the height of a line, and the space between two columns
-_RULES = 0.3  # what a block's rules, and the space under it, add to its height
+_RULES = 0.25  # what a block's rules, and the space under it, add to its height
 _NAMES_SHARE = 0.42  # of the width, which names may take if the numbers need the rest
+_MOST_WAITING = 4  # floats of one table; LaTeX can hold back only 52 in all
 _INDENT = 0.1  # of a name's further lines
 _LONGEST_WORD = 0.8  # inches; a longer word of a heading is broken
 
@@ -87,7 +88,7 @@ def _fit(table: TextTable, inches: float, turned: bool = False) -> list[list[Blo
     words = 1.3 * line_count(f"Table 1: {table.title}. {table.caption}", inches / 1.3) + line_count(
         table.note, inches
     )
-    room = max(TALLEST + 0.3 - words * _LINE, TALLEST / 2)
+    room = max(TALLEST + 0.5 - words * _LINE, TALLEST / 2)
     floats: list[list[Block]] = [[]]
     for columns in _column_groups(table, inches, turned):
         for block in _blocks(columns, room):
@@ -167,7 +168,7 @@ def _floats(
             yield r"\end{tabular}" + "}" * shrink + r"\par\smallskip"
         if table.note:
             yield rf"{{\raggedright {wrapping(table.note, inches)}\par}}"
-        yield rf"\end{{{kind}}}" + r"\clearpage" * (number < len(floats) - 1) + "\n"
+        yield rf"\end{{{kind}}}" + r"\clearpage" * (number % _MOST_WAITING == _MOST_WAITING - 1) + "\n"
 
 
 def _tabular(block: Block) -> Iterator[str]:

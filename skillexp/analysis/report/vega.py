@@ -88,7 +88,13 @@ def number_axis(scale: str, title: str = "", form: str = "", **more: Any) -> Spe
     """`form` is a format of D3's for each label on its own. By default all get the same decimal places."""
     side = "bottom" if scale == "x" else "left"
     labels = {"labels": {"update": {"text": {"signal": f"format(datum.value, '{form}')"}}}} if form else {}
-    return {"scale": scale, "orient": side, "title": wrapped(title, 1.9), "tickCount": 5, "encode": labels} | more
+    return {
+        "scale": scale,
+        "orient": side,
+        "title": wrapped(title, 1.9),
+        "tickCount": 5,
+        "encode": labels,
+    } | more
 
 
 def named_axis(scale: str, title: str, labels: Mapping[float, str], **more: Any) -> tuple[Spec, Spec]:
@@ -104,7 +110,7 @@ def named_axis(scale: str, title: str, labels: Mapping[float, str], **more: Any)
         "text": {"signal": text},
         "dy": {"signal": f"{-LINE / 2} * (length(split({text}, '\\n')) - 1)"},
     }
-    ticks = {"values": list(labels), "tickCount": len(labels), "labelLineHeight": LINE}
+    ticks: Spec = {"values": list(labels), "tickCount": len(labels), "labelLineHeight": LINE}
     return number_axis(scale, title, **ticks, encode={"labels": {"update": encoding}}, **more), names
 
 
@@ -113,5 +119,3 @@ def rule_at(axis: str, value: float, look: Spec) -> Spec:
     other, length = ("y", "height") if axis == "x" else ("x", "width")
     ends = {axis: {"scale": axis, "value": value}, other: 0, f"{other}2": {"signal": length}}
     return mark("rule", None, **ends, **look)
-
-

@@ -13,6 +13,7 @@ from skillexp.analysis.runs.settings import (
     frozen,
     group_of,
     grouped,
+    only,
     parse,
     problem_part,
     tuned_keys,
@@ -23,12 +24,13 @@ from skillexp.settings import OPTIONS
 if TYPE_CHECKING:
     from skillexp.tracking.read import StoredRun
 
-DEFAULT_OPTIONS = {group: next(iter(options)) for group, options in OPTIONS.items()}
-# Defaults that suit the domain: the parts of a variant, and built-in agents' settings that default to None.
-FOLLOW_DOMAIN = frozenset(PARTS) | frozenset(
-    agent.prefix + item.name
-    for agent in OPTIONS["agent"].values()
-    for item in fields(agent)  # type: ignore[arg-type]
+DEFAULT_OPTIONS = {"agent": "option_q", "model": "known", "change": "none"}  # of the runs that store none
+# Defaults that suit the domain: the parts of a variant, and those of their settings that default to None.
+FOLLOW_DOMAIN = frozenset((*PARTS, "skills.structure")) | frozenset(
+    option.prefix + item.name
+    for group in PARTS
+    for option in OPTIONS[group].values()
+    for item in fields(option)  # type: ignore[arg-type]
     if item.default is None
 )
 
@@ -75,11 +77,19 @@ def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -
 
 def _scope(key: str, run: "StoredRun", settings: Settings, problem: Frozen) -> Hashable:
     """A key, with all that its default depends on."""
-    if key in PARTS or group_of(key) == "abstraction":
-        return key, key in PARTS or settings.get("abstraction"), problem
-    if key in FOLLOW_DOMAIN and settings["agent"] in OPTIONS["agent"]:
-        return key, settings["agent"], problem, run.domain_checksum
-    return key, settings[group_of(key) if group_of(key) in ("agent", "model") else "method"], run.format
+    group = group_of(key)
+    if group == "abstraction" or key in PARTS:
+        return key, key in PARTS or settings["abstraction"], problem
+    owner = settings[group if group in PARTS else "method"]
+    if key in FOLLOW_DOMAIN and (group != "agent" or owner in OPTIONS["agent"]):
+        return (
+            key,
+            group == "agent" and owner,
+            problem,
+            run.domain_checksum,
+            frozen(only(settings, "abstraction")),
+        )
+    return key, owner, run.format
 
 
 def _defaults(run: "StoredRun") -> dict[str, Any]:
@@ -99,7 +109,7 @@ def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
     domain, and yet the variants are the two values. So a variant gives way if, on every one of its domains,
     it equals a variant that spells out more. A method that simply ran at its defaults does not.
     """
-    readings = [list(readings_of(variant)) for variant in variants]
+    readings = readings_of(variants)
     spelled_out: dict[Frozen, set[str]] = {}  # for each reading, the keys that some variant of it did choose
     for variant, own in zip(variants, readings, strict=True):
         for reading in own:
@@ -113,10 +123,17 @@ def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
     return result
 
 
-def readings_of(variant: Variant) -> Iterator[Settings]:
-    """What the user may have typed: the chosen settings, then with ever more of the domain's defaults."""
-    settings, chosen = variant
-    following = sorted(FOLLOW_DOMAIN & settings.keys() - chosen.keys())
-    for count in range(len(following) + 1):
-        for keys in combinations(following, count):
-            yield {**chosen, **{key: settings[key] for key in keys}}
+def readings_of(variants: Sequence[Variant]) -> list[list[Settings]]:
+    """For each variant, what the user may have typed: its chosen settings, then ever more of the defaults.
+
+    Only those defaults count that follow the domain, and for which some variant has a value of its own.
+    """
+    swept = FOLLOW_DOMAIN & {key for variant in variants for key in variant.chosen}
+
+    def readings(settings: Settings, chosen: Settings) -> Iterator[Settings]:
+        following = sorted(swept & settings.keys() - chosen.keys())
+        for count in range(len(following) + 1):
+            for keys in combinations(following, count):
+                yield {**chosen, **{key: settings[key] for key in keys}}
+
+    return [list(readings(*variant)) for variant in variants]

@@ -60,7 +60,7 @@ def _configurations(pools: Sequence[Pool]) -> Iterator[Configuration]:
         count = len(without(pool.chosen, "method", *VERSION_KEYS))
         departures[frozen(variant.chosen)] = min(count, departures.get(frozen(variant.chosen), count))
     problems = problem_names([problem_part(pool.settings) for pool in pools])
-    for problem, variant, original, pool in zip(problems, variants, as_run, pools, strict=True):
+    for problem, variant, readings, pool in zip(problems, variants, readings_of(as_run), pools, strict=True):
         key, runs = frozen(variant.chosen), pool.runs
         yield Configuration(
             problem,
@@ -72,7 +72,7 @@ def _configurations(pools: Sequence[Pool]) -> Iterator[Configuration]:
             runs=runs,
             format=runs[0].format,
             departures=departures[key],
-            equal_variants=[names[r] for r in map(frozen, readings_of(original)) if r in names and r != key],
+            equal_variants=[names[r] for r in map(frozen, readings) if r in names and r != key],
             seconds=_pooled_seconds(runs),
         )
 

@@ -85,6 +85,7 @@ def _choose(name: str, own: Sequence[Configuration], loss: Loss) -> Choice:
     keys = set(tuned_keys(winner[0].settings))
     for problem in by_problem([c for same in rivals for c in same]).values():
         keys.update(varying([c.as_variant.settings for c in problem]))
+    keys &= {key for same in rivals for c in same for key in c.chosen}  # Other defaults follow those.
     # A default that follows the domain may win, and has no one value to pass on.
     keys = (keys & winner[0].settings.keys()) - set(varying([c.settings for c in winner]))
     settings = sorted(key for key in keys if not key.endswith(".sha256"))
