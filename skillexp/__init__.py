@@ -17,6 +17,11 @@ _HOMES = {
     "skillexp.plots.growth": ["draw_growth"],
     "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],
     "skillexp.experiment.policy": ["play"],
+    "skillexp.plots.trial": ["draw_trial"],
+    "skillexp.skills.export": ["export_skills"],
+    "skillexp.stored.load": ["load_runs"],
+    "skillexp.stored.log": ["log"],
+    "skillexp.stored.replay": ["replay"],
     "skillexp.settings": [
         *("Agent", "Clustering", "Evaluation", "Louvain", "Skills", "Training", "Wavelet"),
         *("DynaQ", "PrioritizedSweeping", "RMax", "SarsaLambda"),

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from skillexp.own_code import MAIN, OwnCode, code_of, code_of_targets, is_built_in, target_of
 from skillexp.settings import Section
-from skillexp.source import forget_reloaded
+from skillexp.source import look_again
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,13 +35,14 @@ class Recipe:
 
 def recipe_of(function: Callable[..., Any]) -> Recipe:
     """`function` may be a `partial`, whose keywords are the arguments."""
-    forget_reloaded()
     bare: Any = function
     given: dict[str, Any] = {}
     while isinstance(bare, partial) and not bare.args:
         bare, given = bare.func, bare.keywords | given
+    if not is_built_in(getattr(bare, "__module__", None)):
+        look_again()
     odd: list[Any] = []
-    arguments = {key: _plain(value, odd) for key, value in given.items()}
+    arguments = {key: plain(value, odd) for key, value in given.items()}
     target, code = None if odd else target_of(bare), None
     if target is None or target.startswith(f"{MAIN}."):
         code = code_of([bare, odd])
@@ -77,10 +78,10 @@ def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # Some compiled functions have no signature.
         return {}
-    return {item.name: _plain(item.default, []) for item in parameters if item.default is not item.empty}
+    return {item.name: plain(item.default) for item in parameters if item.default is not item.empty}
 
 
-def _plain(value: Any, odd: list[Any]) -> Any:
+def plain(value: Any, odd: list[Any] | None = None) -> Any:
     """The value as YAML can hold it. What it cannot hold is added to `odd`."""
     if isinstance(value, Section):
         value = vars(value)
@@ -89,10 +90,11 @@ def _plain(value: Any, odd: list[Any]) -> Any:
     elif getattr(value, "shape", None) == ():  # a NumPy number
         value = value.item()
     if isinstance(value, dict) and all(type(key) in (str, int) for key in value):
-        return {key: _plain(item, odd) for key, item in value.items()}
+        return {key: plain(item, odd) for key, item in value.items()}
     if type(value) in (list, tuple):
-        return [_plain(item, odd) for item in value]
+        return [plain(item, odd) for item in value]
     if value is None or type(value) in (bool, int, float, str):
         return value
-    odd.append(value)
+    if odd is not None:
+        odd.append(value)
     return f"<{getattr(value, '__name__', type(value).__name__)} {code_of(value).digest[:8]}>"

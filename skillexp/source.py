@@ -21,7 +21,10 @@ _IMPORT = re.compile(r"import(?:[ \t]*\(([^)]*)\)|[ \t]+([^\n;]+)|_module\(\s*['
 _FROM = re.compile(r"\bfrom[ \t]*(\.*)[ \t]*([\w.]*)[ \t]*$")
 
 
-_specs: dict[str, Any] = {}  # of the user's modules when they were read; a reload gives a module a new one
+_contents: dict[Path, bytes] = {}
+_read_as: dict[
+    str, tuple[Any, Path]
+] = {}  # each of the user's modules: its spec, which a reload renews, and its file
 
 
 def digest(value: object) -> str:
@@ -55,12 +58,22 @@ def own_files(module_names: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def forget_reloaded() -> None:
-    """Read the files anew if a module of the user's has been reloaded, as in a notebook after an edit."""
-    if any(spec is not _spec(name) for name, spec in _specs.items()):
-        _specs.clear()
-        for cached in (source_digest, _files, _content, _imports, _locate):
-            cached.cache_clear()
+def source_file(module_name: str) -> Path | None:
+    """The file of a module, which is not imported for this."""
+    return _locate(module_name)[0]
+
+
+def look_again() -> None:
+    """Forget what is known of the user's modules, but for the text of those that stay loaded.
+
+    A notebook may reload a module after an edit, or move to another folder.
+    """
+    for name, (spec, file) in list(_read_as.items()):
+        if _spec(name) is None or (spec and spec is not _spec(name)):
+            del _read_as[name]
+            _contents.pop(file, None)
+    for cached in (source_digest, _files, _locate, is_library):
+        cached.cache_clear()
 
 
 def _spec(name: str) -> Any:
@@ -80,9 +93,10 @@ def _files(module_name: str) -> dict[str, Path]:
         file = files[name] = _locate(name)[0]
         if top != "skillexp":  # A parent package runs first. skillexp's only gather names.
             pending.append(name.rpartition(".")[0])
-            _specs.update({name: spec} if (spec := _spec(name)) else {})
+            if file and _read_as.get(name, [None])[0] is None:
+                _read_as[name] = _spec(name), file
         if file:
-            pending += _imports(name, file)
+            pending += _imports(name, file, _content(file))
     return {name: file for name, file in files.items() if file}
 
 
@@ -91,18 +105,19 @@ def own_source_digest(module_name: str) -> str:
     return "" if is_library(module_name) else source_digest(module_name)
 
 
-@cache
 def _content(file: Path) -> bytes:
-    return file.read_bytes().replace(b"\r\n", b"\n")
+    if file not in _contents:
+        _contents[file] = file.read_bytes().replace(b"\r\n", b"\n")
+    return _contents[file]
 
 
 @cache
-def _imports(name: str, file: Path) -> list[str]:
+def _imports(name: str, file: Path, content: bytes) -> list[str]:
     """Every name that the module may import. In `from a import b`, b may be a module, so both are given."""
     if file.suffix != ".py":
         return []
     package = name.split(".") if file.stem == "__init__" else name.split(".")[:-1]
-    return list(_imported_names(_content(file).decode(errors="replace").replace("\\\n", " "), package))
+    return list(_imported_names(content.decode(errors="replace").replace("\\\n", " "), package))
 
 
 def _imported_names(source: str, package: list[str]) -> Iterator[str]:

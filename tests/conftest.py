@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from skillexp.tracking.store import ENVIRONMENT
+from skillexp.tracking.store import ENVIRONMENT, open_store, sqlite_uri
 
 for name in [name for name in os.environ if name.startswith(("MLFLOW_", "HYDRA_"))]:
     del os.environ[name]
@@ -44,6 +44,18 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)
         yield browser.new_page(viewport={"width": 1500, "height": 1000})
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def _empty_database(tmp_path_factory):
+    open_store(sqlite_uri(path := tmp_path_factory.mktemp("empty") / "mlflow.db"), create=True)
+    return path
+
+
+@pytest.fixture
+def empty_store(_empty_database, own_folder):
+    """The default store, without the two seconds that it takes to make one."""
+    shutil.copy(_empty_database, "mlflow.db")
 
 
 @pytest.fixture(scope="session")

@@ -37,7 +37,7 @@ def for_hydra(text: str) -> str:
     attempts = [_MISREAD.sub(r"'\g<0>'", value) if is_name else value]
     if equals and not value.startswith(("[", "{", "'", '"')):
         as_text = QuotedString(value, Quote.double).with_quotes()
-        attempts.insert(0 if key in ("filter", "baseline", "out") and value != "null" else 1, as_text)
+        attempts.insert(0 if key in ("filter", "baseline", "out", "run") and value != "null" else 1, as_text)
     for attempt in attempts:
         with suppress(OverrideParseException):
             return str(parse(key + equals + attempt).input_line)

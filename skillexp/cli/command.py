@@ -1,6 +1,5 @@
 """One training command: choosing the runs that are still to do, and computing and recording each."""
 
-import platform
 import sys
 import traceback
 from collections import Counter
@@ -12,15 +11,14 @@ from typing import Any, ClassVar
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.singleton import Singleton
 
-from skillexp.cli.config import METHOD_SECTIONS
+from skillexp.cli.heading import differing_keys, make_heading
 from skillexp.cli.launchers import Requeued, check_store, sharing
-from skillexp.cli.plan import COMPUTING_LIBRARIES, RUN_KEYS, TRIAL_KEYS, Plan, argument, config_file, version
+from skillexp.cli.plan import Plan, config_file, own_code, run_arguments
 from skillexp.cli.stages import StageCache
-from skillexp.cli.targets import bound, built_domain, input_digest
+from skillexp.cli.targets import built_domain, input_digest
 from skillexp.errors import InputError
 from skillexp.tracking.background import BackgroundRecorders, Recorders
-from skillexp.tracking.format import run_tags
-from skillexp.tracking.record import Heading, Record, make_record, now
+from skillexp.tracking.record import Heading, Record, make_record
 from skillexp.tracking.recorder import Recorder
 
 
@@ -34,7 +32,8 @@ class Command(metaclass=Singleton):
     requested: int  # when it began
     checked: bool = False  # whether every job that starts is known to be unfinished
     total: int = 0  # of the jobs that start, where that is known
-    naming_keys: list[str] = field(default_factory=list)
+    swept: list[str] = field(default_factory=list)  # the keys that were typed with several values
+    differing: set[str] = field(default_factory=set)  # the params that vary among its runs
     shared_stages: set[str] = field(default_factory=set)  # the keys that more than one run has
     stage_folder: str = ""
     is_here: ClassVar[bool] = False  # whether this is the command's own process, and not a launcher's
@@ -51,19 +50,17 @@ class Command(metaclass=Singleton):
         found = {plan: stored[plan.place].get(plan.identity) for plan in unforced}
         uses = Counter(plan.stages for plan in plans if not found.get(plan))
         self.shared_stages = {key for key in uses if uses[key] > 1}
-        self.naming_keys = naming_keys(plans)
+        self.differing = differing_keys(plans)
         return {plan: metrics for plan, metrics in found.items() if metrics}
 
     def run(self, plan: Plan) -> dict[str, float]:
         """Compute and record one run, and return its metrics. A run that fails raises an `InputError`."""
         hydra, tell = HydraConfig.get(), partial(recorders().call, plan.place)
-        names = ("skillexp", *COMPUTING_LIBRARIES, "mlflow", "hydra-core")
-        versions = " ".join([f"python=={platform.python_version()}", *(f"{n}=={version(n)}" for n in names)])
-        facts = {"identity": plan.identity, "code": plan.code, "domain": plan.checksum, "versions": versions}
-        facts |= {"command": self.text, "launch": self.launch, "requested": str(self.requested)}
+        facts = {"command": self.text, "launch": self.launch, "requested": str(self.requested)}
         facts["preset"] = hydra.runtime.choices.get("experiment@_global_") or ""
-        tags = run_tags(facts, plan.own_code, plan.params, plan.defaults)
-        heading = Heading(run_name(plan, self.naming_keys), plan.params, tags, now())
+        # Another sweeper shows one job at a time, but its search space says what differs among them.
+        searched = [key.lstrip("+") for key in hydra.sweeper.get("params") or ()]
+        heading = make_heading(plan, {*self.differing, *self.swept, *searched}, facts)
         progress = f"[{hydra.job.num + 1}/{self.total}] " if self.total > 1 else None
         try:
             tell(Recorder.start, heading)
@@ -87,15 +84,15 @@ class Command(metaclass=Singleton):
 
         config, is_shared = plan.config, self.stage_folder and plan.stages in self.shared_stages
         domain, seconds = built_domain(config["domain"])
-        sections = {name: argument(config, name) for name in METHOD_SECTIONS if name in config}
-        settings = {name: argument(config, name) for name in RUN_KEYS}
-        settings.update({key: config[key] for key in TRIAL_KEYS}, threads=threads)
         cache = StageCache(Path(self.stage_folder), plan.stages) if is_shared else None
-        result = run(domain, partial(bound(config["method"]), **sections), **settings, cache=cache)
+        result = run(**run_arguments(config, {"domain": domain}), threads=threads, cache=cache)
         for option in (config["domain"], config["method"], config["agent"], config.get("abstraction", {})):
             if "_sha256_" in option and option["_sha256_"] != input_digest(option):
                 raise InputError(f"{option['path']} changed during the run. Repeat the command.")
-        return make_record(heading, result, config_file(plan), seconds)
+        code = own_code(config) if plan.job["keep_source"] else {}
+        record = make_record(heading, result, config_file(plan), code, plan.job["keep_megabytes"])
+        record.metrics["seconds/domain"] = seconds
+        return record
 
 
 @cache
@@ -103,18 +100,6 @@ def recorders() -> Any:
     """This process's way to the stores. The first call starts to load MLflow, so make it early."""
     command = Command.instance()
     return (BackgroundRecorders if command.is_here else Recorders)(command.import_paths[0])
-
-
-def run_name(plan: Plan, keys: list[str]) -> str:
-    shown = [f"{key}={plan.params[key]}" for key in keys if plan.params.get(key, "none") != "none"]
-    return " ".join([plan.params["domain"], plan.params["method"], *shown])
-
-
-def naming_keys(plans: list[Plan]) -> list[str]:
-    """The params that some run has away from its default, with those that vary among the runs first."""
-    unusual = (key for plan in plans for key, value in plan.params.items() if value != plan.defaults.get(key))
-    keys = [key for key in dict.fromkeys(unusual) if key not in ("domain", "method") and "sha256" not in key]
-    return sorted(keys, key=lambda key: len({plan.params[key] for plan in plans if key in plan.params}) < 2)
 
 
 @cache

@@ -13,7 +13,7 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
 from skillexp import catalog, settings
-from skillexp.settings import FLAG, OPTIONS, Rule, Section, setting
+from skillexp.settings import FLAG, NOT_NEGATIVE, OPTIONS, Rule, Section, setting
 from skillexp.tracking.store import EXPERIMENT
 
 Config = dict[str, Any]
@@ -38,6 +38,10 @@ class Tracking(Section):
 @dataclass(frozen=True)
 class TopLevel(settings.Trials):
     force: bool = setting(False, FLAG, "run again what is already finished")
+    keep_source: bool = setting(True, FLAG, "store the source of your own method, domain and agent")
+    keep_megabytes: float = setting(
+        10.0, NOT_NEGATIVE, "store the domain and the first trial's skills and values, if they fit in this"
+    )
     tuned: Any = setting(
         None, KEY_LIST.or_none(), "the keys whose values came from tuning; best.yaml sets it"
     )

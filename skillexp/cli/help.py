@@ -16,8 +16,11 @@ from skillexp.cli.job import as_typed
 from skillexp.settings import OPTIONS
 
 
-def print_help(name: str, folders: list[Path], *sections: Any) -> None:
-    """Hydra's own `--help` would first spend a second on listing every config group."""
+def print_help(name: str, folders: list[Path], *sections: Any, config: str = "") -> None:
+    """Hydra's own `--help` would first spend a second on listing every config group.
+
+    `config` is the primary configuration, if that does not have the command's name.
+    """
     resolvers = {
         "program": program,
         "options_help": _options,
@@ -25,12 +28,12 @@ def print_help(name: str, folders: list[Path], *sections: Any) -> None:
     }
     for key, resolver in resolvers.items():
         OmegaConf.register_new_resolver(key, resolver, replace=True)  # type: ignore[arg-type]
-    with composed(name, folders, [f"hydra/help={name}"]) as config:
-        print(config.hydra.help.template)
+    with composed(config or name, folders, [f"hydra/help={name}"]) as whole:
+        print(whole.hydra.help.template)
 
 
 def program(name: str, folder: str = "") -> str:
-    """How this user calls the command `train` or `analyze`: as a script in `folder`, or installed."""
+    """How this user calls a command such as `train`: as a script in `folder`, or installed."""
     script = Path(folder, f"{name}.py")
     return f"python {shlex.quote(str(script))}" if sys.argv[0].endswith(".py") else f"skillexp-{name}"
 

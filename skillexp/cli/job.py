@@ -47,7 +47,7 @@ def make_job(composed: DictConfig, choices: Any) -> Config:
 
 def method_facts(job: Config) -> MethodFacts:
     """What the catalog says of the job's method, which is nothing for a user's own."""
-    return METHODS.get(job["method"]["_target_"].removeprefix("skillexp.discovery."), MethodFacts())
+    return METHODS.get(str(job["method"]["_target_"]).removeprefix("skillexp.discovery."), MethodFacts())
 
 
 def section_class(name: str, values: Any) -> type[Section] | None:

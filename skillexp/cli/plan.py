@@ -2,25 +2,26 @@
 
 import importlib.metadata
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from omegaconf import OmegaConf
 
 from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, PACKAGE, Config, TopLevel, defaults_of
 from skillexp.cli.job import as_typed, flatten, make_section, method_facts, section_class
-from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file, pop_common
+from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file, pop_common, with_types
 from skillexp.errors import InputError
-from skillexp.own_code import code_of_targets, is_built_in
+from skillexp.own_code import OwnCode, code_of_targets, is_built_in
 from skillexp.settings import OPTIONS, Abstraction, OwnAbstraction, Section, option_name
 from skillexp.source import digest, file_digest
 from skillexp.tracking.store import Place
 
 RUN_KEYS = (*OPTIONS, "skills", "training", "evaluation")  # the sections that `run` and `resolve` take
 TRIAL_KEYS = ("task", "trials", "seed")
-NOT_COMPUTING = ("analysis", "cli", "conf", "plots", "tracking")
+NOT_COMPUTING = ("analysis", "cli", "colours.py", "conf", "plots", "stored", "tracking")
 # A feature release of one of these may change a random stream or an algorithm.
 COMPUTING_LIBRARIES = ("numpy", "scipy", "numba", "networkx", "python-louvain", "igraph")
 LONGEST_PARAM = 6000  # MLflow cuts off the rest
@@ -42,7 +43,15 @@ class Plan:
     stages: str  # equal for runs that have the same hierarchies and skills
 
 
-def make_plan(job: Config) -> Plan:
+class Made(NamedTuple):
+    """An option that exists already as an object, and so is neither loaded nor checked."""
+
+    value: Any
+    defaults: Config  # of its arguments
+    code: OwnCode | None
+
+
+def make_plan(job: Config, made: Mapping[str, Made] = {}) -> Plan:
     """This loads every target and builds the domain, and so finds whatever is wrong with them."""
     own: dict[str, str] = {}
     config: Config = {}
@@ -53,26 +62,33 @@ def make_plan(job: Config) -> Plan:
             used = [key for key in job[name] if not f"{name}.{key}".startswith(unused)]
             config[name] = {key: job[name][key] for key in used}
             usual[name] = job[name] | defaults_of(kind) | option_file(name, job[name].get("_name_"))
+            continue
+        if name in made:
+            config[name], usual[name] = with_types(name, job[name], made[name].defaults, {})
         else:
             config[name], usual[name] = checked(name, job[name], sorted(job.keys() & METHOD_SECTIONS))
-            own |= _own_code(name, config[name])
+        if code := made[name].code if name in made else code_of_option(config[name]):
+            own[name] = code.digest
     config |= {key: job[key] for key in TRIAL_KEYS}
     if job["tuned"] is not None:
         config |= {"tuned": sorted(job["tuned"])}
-    domain = built_domain(config["domain"])[0]
-    _fill(config, config, unused)
+    objects = {name: each.value for name, each in made.items()}
+    domain = objects["domain"] = objects.get("domain") or built_domain(config["domain"])[0]
+    _fill(config, config, unused, objects)
     kept = ("change", "abstraction")  # The other defaults follow these, as they do the domain.
-    _fill(usual, config | {name: usual[name] for name in kinds if kinds[name] and name not in kept}, unused)
+    _fill(
+        usual,
+        config | {name: usual[name] for name in kinds if kinds[name] and name not in kept},
+        unused,
+        objects,
+    )
     usual_names = _usual_options(domain, config, usual)
     params = _params(config) | {group: config[group]["_name_"] for group in OPTION_GROUPS if group in config}
     defaults = _params(usual) | usual_names
     if "skills." in unused:
         params["skills"] = defaults["skills"] = "none"
-    libraries = [*COMPUTING_LIBRARIES, *re.findall(r"(?<=domains\.)gymnasium", job["domain"]["_target_"])]
-    libraries += ["minigrid"] if getattr(domain, "is_minigrid", False) else []
-    code = digest([package_digest(), [version(name).split(".")[:2] for name in libraries], own])
-    checksum = domain.checksum
-    identity = digest([params, [config[name] for name in own], code, checksum])
+    all_code, checksum = code_digest(config, domain, own), domain.checksum
+    identity = digest([params, [config[name] for name in own], all_code, checksum])
     early = [
         name for name, kind in kinds.items() if (kind.stage if kind else name) != "agent" and name in config
     ]
@@ -82,7 +98,7 @@ def make_plan(job: Config) -> Plan:
         if "method" in own
         else digest([*map(config.get, ["seed", *early]), package_digest(), checksum])
     )
-    return Plan(job, place, config, params, defaults, own, code, checksum, identity, stages)
+    return Plan(job, place, config, params, defaults, own, all_code, checksum, identity, stages)
 
 
 def _unused(job: Config) -> tuple[str, ...]:
@@ -107,19 +123,39 @@ def argument(config: Config, name: str) -> Any:
         return None
     if kind := section_class(name, config[name]):
         return make_section(kind, config[name])
-    function = bound(config[name])
+    return own_argument(name, bound(config[name]))
+
+
+def own_argument(name: str, function: partial) -> Any:
+    """A user's option as `run` takes it, from its target with all its keys."""
     return OwnAbstraction(function, **pop_common(function, name)) if name == "abstraction" else function
 
 
-def _fill(config: Config, given: Config, unused: tuple[str, ...]) -> None:
+def run_arguments(config: Config, objects: Config) -> Config:
+    """The arguments of `run`. `objects` holds the domain, and whichever others are made already."""
+    arguments = {key: config[key] for key in TRIAL_KEYS} | _settings(config, objects) | objects
+    if "method" not in objects:
+        arguments["method"] = partial(bound(config["method"]), **method_sections(config))
+    return arguments
+
+
+def method_sections(config: Config) -> Config:
+    return {name: argument(config, name) for name in METHOD_SECTIONS if name in config}
+
+
+def _settings(config: Config, objects: Config) -> Config:
+    return {name: objects[name] if name in objects else argument(config, name) for name in RUN_KEYS}
+
+
+def _fill(config: Config, given: Config, unused: tuple[str, ...], objects: Config) -> None:
     """Put into `config` the options and the values that the domain supplies for the settings `given`."""
     from skillexp.experiment.defaults import resolve
 
-    domain, settings = built_domain(given["domain"])[0], {name: argument(given, name) for name in RUN_KEYS}
+    domain, settings = objects["domain"], _settings(given, objects)
     for name, section in resolve(domain, task=given["task"], **settings)._asdict().items():
         if section is None or (name == "abstraction" and "abstraction." in unused):
             config.pop(name, None)
-        elif isinstance(section, Section):
+        elif isinstance(section, Section) and name not in objects:
             if name in OPTIONS and config[name].get("_option_", "auto") == "auto":
                 config[name] = dict.fromkeys(["_option_", "_name_"], option_name(name, section))
             used = (key for key in vars(section) if not f"{name}.{key}".startswith(unused))
@@ -166,9 +202,31 @@ def package_digest() -> str:
     return digest(sorted(file_digest(file) for file, top in files.items() if top not in NOT_COMPUTING))
 
 
-def _own_code(group: str, option: Config) -> dict[str, str]:
-    """For a user's option: a hash of its targets, nested ones too, and of the modules behind them."""
-    targets = sorted(re.findall(r"'_target_': '(.*?)'", repr(option)))
-    if len(targets) == 1 and is_built_in(targets[0]) and targets[0].endswith(f".{option['_name_']}"):
-        return {}
-    return {group: code_of_targets(targets).digest}
+def code_digest(config: Config, domain: Any, own: Mapping[str, str]) -> str:
+    """A hash of all the code that computes a run: skillexp's, the libraries', and by group the user's."""
+    libraries = [
+        *COMPUTING_LIBRARIES,
+        *re.findall(r"(?<=domains\.)gymnasium", str(config["domain"]["_target_"])),
+    ]
+    libraries += ["minigrid"] if getattr(domain, "is_minigrid", False) else []
+    return digest([package_digest(), [version(name).split(".")[:2] for name in libraries], own])
+
+
+def targets_in(option: Config) -> list[str]:
+    """An option's target, and those of its arguments."""
+    return re.findall(r"'_target_': '(.*?)'", repr(option))
+
+
+def code_of_option(option: Config) -> OwnCode | None:
+    """The code behind an option's targets. None for a built-in option."""
+    targets = targets_in(option)
+    if all(is_built_in(target) and target.endswith(f".{option['_name_']}") for target in targets):
+        return None
+    return code_of_targets(targets)
+
+
+def own_code(config: Config) -> dict[str, OwnCode]:
+    """By group, the code of each option that is the user's."""
+    return {
+        group: code for group in OPTION_GROUPS if group in config and (code := code_of_option(config[group]))
+    }

@@ -10,6 +10,7 @@ from pathlib import Path
 from skillexp.cli.help import program
 from skillexp.tracking.recorder import Ending
 from skillexp.tracking.store import EXPERIMENT, Place, database_path, without_credentials
+from skillexp.tracking.view import runs_link
 
 MOST_ROWS = 30
 COLUMNS = ("mean_return", "final_return", "optimal_return", "regret")
@@ -40,11 +41,11 @@ def print_summary(endings: list[Ending], place: Place) -> None:
     done = [ending for ending in endings if ending.status in ("finished", "skipped")]
     counts, (uri, experiment) = Counter(ending.status for ending in endings), place.public
     rows = []
-    for name, status, metrics in done:
+    for name, status, metrics, run_id, _ in done:
         scores = [f"{metrics[key]:.3f}" if key in metrics else "" for key in COLUMNS]
-        rows.append([name, *scores, "(finished before)" if status == "skipped" else ""])
+        rows.append([name, run_id[:8], *scores, "(finished before)" if status == "skipped" else ""])
     if rows:
-        print_table(["run", *COLUMNS, ""], rows, names=1)
+        print_table(["run", "id", *COLUMNS, ""], rows, names=2)
     tally = ", ".join(f"{counts[status]} {status}" for status in ("finished", "skipped", "failed"))
     print(f"{tally}, in {database_path(place.uri) or uri}.")
     if counts["skipped"]:
@@ -57,8 +58,11 @@ def print_summary(endings: list[Ending], place: Place) -> None:
             keys.append(
                 f"tracking.experiment={experiment if experiment.isidentifier() else repr(experiment)}"
             )
-        analyze = program("analyze", str(Path(sys.argv[0]).parent))
+        analyze, replay = (program(name, str(Path(sys.argv[0]).parent)) for name in ("analyze", "replay"))
         in_clone = Path("Makefile").exists() and Path("train.py").exists()
         viewer = f"skillexp-ui {shlex.quote(uri)}" if place.uri else "make ui" if in_clone else "skillexp-ui"
         print(f"Figures and tables: {analyze} {shlex.join(keys)}".strip())
-        print(f"The runs in a browser: {uri if uri.startswith('http') else viewer}", flush=True)
+        trial = [f"run={done[-1].id[:8]}", "trial=worst", *keys[: bool(place.uri)]]
+        print(f"One trial in full: {replay} {shlex.join(trial)}")
+        viewer = runs_link(uri, done[0].experiment_id) if uri.startswith("http") else viewer
+        print(f"The runs in a browser: {viewer}", flush=True)

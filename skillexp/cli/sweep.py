@@ -11,8 +11,9 @@ from typing import Any
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 
-from skillexp.cli.command import Command, recorders, run_name
+from skillexp.cli.command import Command, recorders
 from skillexp.cli.grid import Grid
+from skillexp.cli.heading import run_name
 from skillexp.cli.launchers import launcher_kind, sharing
 from skillexp.cli.plan import Plan, make_plan
 from skillexp.cli.summary import first_of
@@ -73,6 +74,6 @@ def sweep(context: HydraContext, task: TaskFunction, config: Any) -> None:
                     with redirect_stderr(io.StringIO()):  # Hydra would print overrides, passwords too.
                         float(result.return_value)
                 except Exception as error:
-                    failed[str(error)].append(run_name(plan, command.naming_keys))
+                    failed[str(error)].append(run_name(plan, command.differing))
     if failed:
         raise InputError("\n".join(f"{first_of(names)} failed. {error}" for error, names in failed.items()))

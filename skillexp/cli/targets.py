@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 from cachetools import LRUCache, cached
@@ -64,19 +65,25 @@ def input_digest(option: Config) -> str | None:
 def checked(group: str, option: Config, sections: list[str]) -> tuple[Config, Config]:
     """The option with typed arguments and its file hashed, and the defaults of its arguments."""
     defaults = _inspect(group, option, sections if group == "method" else [])
-    floats = [key for key, value in defaults.items() if isinstance(value, float)]
-    defaults = defaults | option_file(group, option["_name_"])
-    defaults |= {key: typed(defaults[key], (float,)) for key in floats}
-    option = option | {key: typed(option[key], (float,)) for key in floats if key in option}
-    if group == "domain":  # When null, these are the domain's own, as if they were not given.
-        unset = [key for key in OPTIONAL_KEYS if option.get(key) is None and defaults.get(key, "") is None]
-        option = {key: value for key, value in option.items() if key not in unset}
+    option, defaults = with_types(group, option, defaults, option_file(group, option["_name_"]))
     sha256 = input_digest(option)
     if sha256 is None and option.get("path") is not None and is_built_in(option["_target_"]):
         raise InputError(f"Cannot read {group}.path={option['path']}. Give the path of a file.")
     if sha256 and option.setdefault("_sha256_", sha256) != sha256:
         cure = f"Put that one back, or add '~{group}._sha256_' to use this one."
         raise InputError(f"{option['path']} is not the file that this run used. {cure}")
+    return option, defaults
+
+
+def with_types(group: str, option: Config, defaults: Config, in_file: Config) -> tuple[Config, Config]:
+    """The option, and the defaults of its target and its file, with floats where the target has them."""
+    floats = [key for key, value in defaults.items() if isinstance(value, float)]
+    defaults = defaults | in_file
+    defaults |= {key: typed(defaults[key], (float,)) for key in floats}
+    option = option | {key: typed(option[key], (float,)) for key in floats if key in option}
+    if group == "domain":  # When null, these are the domain's own, as if they were not given.
+        unset = [key for key in OPTIONAL_KEYS if option.get(key) is None and defaults.get(key, "") is None]
+        option = {key: value for key, value in option.items() if key not in unset}
     return option, defaults
 
 
@@ -122,13 +129,19 @@ def option_file(group: str, name: str | None) -> Config:
 @cached(LRUCache(1), key=repr)  # Jobs come grouped by domain.
 def built_domain(option: Config) -> tuple[Any, float]:
     """The domain, and the seconds that it took."""
+    import_module("skillexp.domains")  # which is no part of that time
+    began = time.perf_counter()
+    return make_domain(option), time.perf_counter() - began
+
+
+def make_domain(option: Config) -> Any:
     from skillexp.domains import with_task
     from skillexp.environments.environment import Environment
     from skillexp.mdp.domain import Domain
 
-    function, began = bound(option), time.perf_counter()
+    function = bound(option)
     task = pop_common(function, "domain")
     if not isinstance(domain := function(), Domain | Environment):
         cure = "It must return a Domain, as skillexp.domains.from_successors does."
         raise InputError(f"{option['_target_']} returned {type(domain).__name__}. {cure}")
-    return with_task(domain, *map(task.get, TASK_KEYS)), time.perf_counter() - began
+    return with_task(domain, *map(task.get, TASK_KEYS))

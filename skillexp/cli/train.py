@@ -13,7 +13,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue
 
-from skillexp.cli.arguments import check_folder, rewrite_command_line
+from skillexp.cli.arguments import check_folder, parse, rewrite_command_line
 from skillexp.cli.command import Command, recorders
 from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, composed, is_sweep, register
 from skillexp.cli.errors import short_errors
@@ -59,6 +59,7 @@ def main() -> None:
         folders = [Path(flags[flag]).resolve() for flag in ("-cd", "--config-dir") if flag in flags]
         paths = [Path.cwd(), *folders, *(folder.parent for folder in folders)]
         command, Command.is_here = Command(text, paths, os.urandom(8).hex(), now()), True
+        command.swept = [parse(text).key_or_group for text in overrides if parse(text).is_sweep_override()]
         sys.path += map(str, paths)
         for folder in folders:
             check_folder(folder, overrides)

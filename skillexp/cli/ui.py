@@ -7,7 +7,8 @@ import sys
 
 from skillexp.cli.errors import short_errors
 from skillexp.errors import InputError
-from skillexp.tracking.store import open_store, without_credentials
+from skillexp.tracking.store import open_store, our_experiments, without_credentials
+from skillexp.tracking.view import add_view, runs_link
 
 SERVER = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
@@ -33,10 +34,9 @@ def main() -> None:
         if not (served := client.tracking_uri.startswith("http")):
             _check_port(arguments.port)
     address = without_credentials(client.tracking_uri) if served else f"http://127.0.0.1:{arguments.port}"
-    # Without this, MLflow 3.19 shows its GenAI pages, whatever the experiment's kind.
-    view = "runs?workflowType=machine_learning"
-    for experiment in client.search_experiments(filter_string="tags.`skillexp.format` != ''"):
-        print(f"The runs of {experiment.name}: {address}/#/experiments/{experiment.experiment_id}/{view}")
+    for experiment in our_experiments(client):
+        link = runs_link(address, experiment.experiment_id, add_view(client, experiment))
+        print(f"The runs of {experiment.name}: {link}")
     if not served:
         print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
         flags = f"--host 127.0.0.1 --port {arguments.port} --workers 1 --uvicorn-opts=--log-level=warning"

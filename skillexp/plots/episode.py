@@ -1,5 +1,6 @@
 """An episode, drawn on the domain and coloured by the skill that was running."""
 
+import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +23,7 @@ from skillexp.plots.canvas import (
 from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
 from skillexp.plots.moments import existing_states
 from skillexp.plots.placement import graph_layout
-from skillexp.plots.style import FONT_SIZE, NotebookFigure
+from skillexp.plots.style import FONT_SIZE, NotebookFigure, plain
 
 if TYPE_CHECKING:
     from skillexp.experiment.policy import Episode
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 SKILL_COLOURS = ("#0077BB", "#EE7733", "#009988", "#EE3377", "#33BBEE", "#882255", "#999933", "#332288")
 ACTION, OTHER_SKILLS = "#222222", "#AA99CC"
 CUT_OFF: dict[str, Any] = {"marker": "X", "markersize": 8, "markerfacecolor": "#EE3311"}
+WARNING = "#BB2200"
 MOST_ARROWS = 25
 
 
@@ -42,6 +44,17 @@ def draw_episode(trial: "Trial", episode: "Episode") -> Figure:
     width, height = (1.3 * side for side in panel_size(layout))
     figure = NotebookFigure(figsize=(max(width, 4.6), height + 1.3), layout="constrained")
     plot_episode(figure.add_subplot(), trial, episode, zoom=1.3)
+    return add_warning(figure, trial)
+
+
+def add_warning(figure: Figure, trial: "Trial") -> Figure:
+    """Say under the figure if it shows a replay that may not be the original."""
+    if warning := getattr(trial, "warning", ""):
+        text = textwrap.fill(warning, int(figure.get_figwidth() / 0.078))
+        if figure.get_layout_engine():
+            figure.supxlabel(plain(text), color=WARNING, fontsize=FONT_SIZE + 1)
+        else:  # The panels have fixed places, so it is saved with bbox_inches="tight".
+            figure.text(0.5, 0, plain(text), color=WARNING, fontsize=FONT_SIZE + 1, ha="center", va="top")
     return figure
 
 

@@ -1,9 +1,9 @@
 """One trial at a glance: how it learned, where it went, its values, its choices, and a greedy episode."""
 
-import textwrap
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -13,12 +13,22 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
+from skillexp.agents.sarsa import Sarsa
+from skillexp.experiment.policy import play
+from skillexp.experiment.replayed import Replay
 from skillexp.mdp.dynamics import owners
 from skillexp.plots.canvas import BLANK, colour_bytes, edges, panel_size
 from skillexp.plots.clusters import CLUSTER_COLOURS, colour_level
-from skillexp.plots.episode import FLOOR, key_below, layout_of, paint_domain, plot_episode
+from skillexp.plots.episode import (
+    FLOOR,
+    WARNING,
+    add_warning,
+    key_below,
+    layout_of,
+    paint_domain,
+    plot_episode,
+)
 from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
-from skillexp.plots.panels import LETTER_INCHES, LINE_INCHES
 from skillexp.plots.style import CHANGE, FONT_SIZE, GUIDE, NotebookFigure, label_axes, plain
 
 if TYPE_CHECKING:
@@ -28,50 +38,37 @@ if TYPE_CHECKING:
 ZOOM = 1.35
 WIDEST_PANEL = 5.5  # inches
 MOST_NUMBERS = 330  # states on which the number of a skill can be read
-WARNING = "#BB2200"
 
 
-class Progress(NamedTuple):
-    """A trial's evaluations, beside those of the run that it belongs to."""
+def draw_trial(trial: "Trial", episode: "Episode | None" = None) -> Figure:
+    """A panel for each thing that is known of a replay, or of `Result.first`.
 
-    steps: np.ndarray  # [evaluations]
-    own: np.ndarray  # [evaluations]
-    stored: np.ndarray  # [trials, evaluations]
-    number: int  # its row of `stored`
-    optimal: np.ndarray | None
-    change_steps: np.ndarray | None
-
-
-def draw_trial(
-    trial: "Trial",
-    episode: "Episode",
-    progress: Progress | None = None,
-    title: str = "",
-    warning: str = "",
-) -> Figure:
-    """A panel for each thing that is known of the trial."""
+    The episode is by default a greedy one.
+    """
+    replayed = trial if isinstance(trial, Replay) else None
+    episode = episode or (replayed.episode if replayed else play(trial))
     width, height = panel_size(layout_of(trial.domain))
     zoom = min(ZOOM, WIDEST_PANEL / width)
     choice = greedy_choices(trial)
-    panels: list[Callable[[Axes], None]] = [partial(_plot_progress, progress)] if progress else []
+    panels: list[Callable[[Axes], None]] = [partial(_plot_progress, replayed)] if replayed else []
     if trial.visits is not None:
         panels.append(partial(_plot_visits, trial, zoom))
-    if trial.agent is None:  # A user's own agent does not show its values.
+    if trial.agent is None or isinstance(trial.agent, Sarsa):  # A user's own agent does not show its values.
         panels.append(partial(_plot_values, trial, zoom))
-    panels += [partial(plot, trial, choice, zoom) for plot in (_plot_levels, _plot_skills)]
+    of_choices = (_plot_levels, _plot_skills) if trial.skills.level.any() else (_plot_actions,)
+    panels += [partial(plot, trial, choice, zoom) for plot in of_choices]
     panels.append(partial(plot_episode, trial=trial, episode=episode, zoom=zoom))
 
     columns = 2 if len(panels) == 4 else 3
     rows, across = -(-len(panels) // columns), columns * max(zoom * width + 0.3, 4.2)
-    warning = textwrap.fill(warning, int(across / LETTER_INCHES / 1.25))
-    down = rows * (max(zoom * height, 1.6) + 1.1) + 0.4 + LINE_INCHES * len(warning.splitlines())
-    figure = NotebookFigure(figsize=(across, down), layout="constrained")
-    if title or warning:
-        style: dict[str, Any] = {"color": WARNING, "fontsize": FONT_SIZE + 1} if warning else {}
-        figure.suptitle(plain(f"{title}\n{warning}".strip()), **style)
+    figure = NotebookFigure(
+        figsize=(across, rows * (max(zoom * height, 1.6) + 1.1) + 0.4), layout="constrained"
+    )
+    if replayed:
+        figure.suptitle(plain(replayed.title))
     for place, plot in enumerate(panels, 1):
         plot(figure.add_subplot(rows, columns, place))
-    return figure
+    return add_warning(figure, trial)
 
 
 def greedy_choices(trial: "Trial") -> np.ndarray:
@@ -96,8 +93,9 @@ def state_values(trial: "Trial") -> np.ndarray:
     return best
 
 
-def _plot_progress(progress: Progress, axes: Axes) -> None:
-    steps, stored = progress.steps, progress.stored[progress.number]
+def _plot_progress(replayed: Replay, axes: Axes) -> None:
+    progress = replayed.progress
+    steps, stored = progress.steps, progress.stored[replayed.number]
     key: dict[str, Any] = {"this trial": (progress.own, {"color": "#0077BB", "zorder": 3})}
     if not np.array_equal(progress.own, stored):
         key = {"this replay": key["this trial"], "the stored trial": (stored, {"color": WARNING})}
@@ -185,6 +183,19 @@ def _plot_skills(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) ->
     key_below(axes, key)
     count = f"{len(skills):,} of {np.count_nonzero(trial.skills.level):,}"
     axes.set_title(f"The skill that it chooses: {count} in use", fontsize=FONT_SIZE + 1)
+
+
+def _plot_actions(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) -> None:
+    """For an agent without skills. The actions that are chosen most have colours of their own."""
+    common = Counter(choice[choice >= 0].tolist()).most_common(len(CLUSTER_COLOURS))
+    colours, key = np.where(choice[:, None] < 0, BLANK, FLOOR), {}
+    for (action, _), colour in zip(sorted(common), CLUSTER_COLOURS, strict=False):
+        colours[choice == action] = colour
+        key[plain(trial.domain.action_names[action][:16])] = _swatch(colour)
+    paint_domain(axes, trial.domain, colours, zoom)
+    _mark_task(axes, trial)
+    key_below(axes, key | {"no preference": _swatch(np.array(BLANK))})
+    axes.set_title("The action that it chooses", fontsize=FONT_SIZE + 1)
 
 
 def _swatch(colour: np.ndarray) -> dict[str, Any]:

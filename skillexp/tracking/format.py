@@ -1,6 +1,7 @@
 """The storage format: its number, and the tags that say what a run is."""
 
 from collections.abc import Mapping
+from typing import Any
 
 FORMAT = 2  # of the runs that are written
 READABLE = ("1", "2")
@@ -32,6 +33,17 @@ def variant_code_of(tags: Mapping[str, str]) -> dict[str, str]:
 def defaults_of(params: Mapping[str, str], tags: Mapping[str, str]) -> dict[str, str]:
     defaults = {**params, **_under("skillexp.default.", tags)}
     return {key: text for key, text in defaults.items() if text != _NO_DEFAULT}
+
+
+def scored_arrays(arrays: dict[str, Any], format: int) -> dict[str, Any]:
+    """A run's arrays, with those that format 1 did not store worked out as it scored them."""
+    if format > 1:
+        return arrays
+    returns, optimal, worst = (arrays[key] for key in ("eval_return", "optimal_return", "worst_return"))
+    return arrays | {
+        "eval_optimal": optimal[:, None].repeat(returns.shape[1], axis=1),
+        "eval_regret": (optimal[:, None] - returns) / (optimal - worst)[:, None],
+    }
 
 
 def _under(prefix: str, tags: Mapping[str, str]) -> dict[str, str]:

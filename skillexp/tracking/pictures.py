@@ -5,17 +5,20 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from skillexp.experiment.result import Result
+    from skillexp.experiment.result import Result, Trial
 
 
 def drawings(result: "Result", method: str) -> dict[str, tuple[Any, ...]]:
     """The arguments for the painter of each picture, as plain data that can go to another process."""
+    changes = [] if result.change_steps is None else result.change_steps.tolist()
+    curve = result.steps, result.eval_return, result.eval_optimal, method, changes
+    return {"curve.png": curve} | trial_drawings(result.first)
+
+
+def trial_drawings(trial: "Trial") -> dict[str, tuple[Any, ...]]:
     from skillexp.plots.moments import growth_of
 
-    trial, changes = result.first, [] if result.change_steps is None else result.change_steps.tolist()
-    chosen: dict[str, tuple[Any, ...]] = {
-        "curve.png": (result.steps, result.eval_return, result.eval_optimal, method, changes)
-    }
+    chosen: dict[str, tuple[Any, ...]] = {}
     if trial.hierarchy is not None and len(trial.hierarchy.labels):
         chosen["hierarchy.png"] = (trial.domain.graph.adjacency, trial.domain.layout, trial.hierarchy.labels)
     if trial.snapshots:
@@ -32,12 +35,12 @@ def painters() -> dict[str, Any]:
     return {"curve.png": draw_curve, "hierarchy.png": draw_hierarchy, "growth.png": draw_moments}
 
 
-def hierarchy_files(result: "Result") -> dict[str, bytes]:
+def hierarchy_files(trial: "Trial") -> dict[str, bytes]:
     """hierarchy.csv, by name, if the method makes a hierarchy: the last one, of the states that it covers."""
-    if (hierarchy := result.first.hierarchy) is None:
+    if (hierarchy := trial.hierarchy) is None:
         return {}
     from skillexp.discovery.hierarchy_file import write_hierarchy
 
     with TemporaryDirectory() as folder:
-        write_hierarchy(path := Path(folder, "hierarchy.csv"), hierarchy, result.first.domain.state_names)
+        write_hierarchy(path := Path(folder, "hierarchy.csv"), hierarchy, trial.domain.state_names)
         return {path.name: path.read_bytes()}

@@ -31,7 +31,7 @@ class StoredRun:
     id: str
     params: Mapping[str, str]
     metrics: Mapping[str, float]
-    arrays: dict[str, np.ndarray] = field(repr=False)  # of curves.npz, but for those of training
+    arrays: dict[str, np.ndarray] = field(repr=False)  # of curves.npz, by default without those of training
     code: str  # the hash of what computed it
     command: str
     ended: int
@@ -41,6 +41,10 @@ class StoredRun:
     variant_code: Mapping[str, str] = field(default_factory=dict)  # by group, a hash of the user's own code
     defaults: Mapping[str, str] = field(default_factory=dict)  # of each param that has one
     requested: int = 0  # when a command last ran it, or skipped it as finished
+    name: str = ""
+    tags: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # All the files in a folder of the run, or with "" in the whole run, by their paths.
+    files: Callable[[str], dict[str, bytes]] = field(default=lambda folder: {}, repr=False)
 
     @property
     def seed(self) -> int:
@@ -51,7 +55,9 @@ class StoredRun:
         return len(self.arrays["eval_return"])
 
 
-def read_runs(uri: str | None, experiment: str, condition: str | None) -> tuple[list[StoredRun], list[str]]:
+def read_runs(
+    uri: str | None, experiment: str, condition: str | None, training: bool = False
+) -> tuple[list[StoredRun], list[str]]:
     """The finished runs that meet `condition`, in MLflow's search syntax, and notes on any left out."""
     client = open_store(uri, create=False)
     found = _finished(client, experiment, condition)
@@ -60,7 +66,9 @@ def read_runs(uri: str | None, experiment: str, condition: str | None) -> tuple[
     pool = ThreadPoolExecutor(REQUESTS if remote else 1)
     try:
         with progress_bar("reading", len(found), "runs") as bar:
-            for run, stored in zip(found, pool.map(partial(_read, client), found), strict=True):
+            for run, stored in zip(
+                found, pool.map(partial(read_run, client, training=training), found), strict=True
+            ):
                 runs += [stored] if stored else []
                 damaged += [] if stored else [run]
                 bar.update()
@@ -108,11 +116,12 @@ def _finished(client: "MlflowClient", name: str, condition: str | None) -> list[
     return ours
 
 
-def _read(client: "MlflowClient", run: "Run") -> StoredRun | None:
+def read_run(client: "MlflowClient", run: "Run", training: bool = False) -> StoredRun | None:
+    """None if its curves are missing or damaged. With `training`, it has the curves of training too."""
     artifact, tags = partial(_artifact, client, run), run.data.tags
     try:
         with np.load(io.BytesIO(artifact("curves.npz") or b"")) as file:
-            arrays = {key: file[key] for key in file if not key.startswith("train_")}
+            arrays = {key: file[key] for key in file if training or not key.startswith("train_")}
     except InputError:
         raise
     except (EOFError, ValueError, BadZipFile, zlib.error):
@@ -132,17 +141,32 @@ def _read(client: "MlflowClient", run: "Run") -> StoredRun | None:
         variant_code=variant_code_of(tags),
         defaults=defaults_of(run.data.params, tags) if format > 1 else {},
         requested=int(tags.get("skillexp.requested", ended)),
+        name=run.info.run_name,
+        tags=tags,
+        files=partial(_files, client, run),
     )
 
 
 def _artifact(client: "MlflowClient", run: "Run", name: str) -> bytes | None:
+    return _files(client, run, name).get(name)
+
+
+def _files(client: "MlflowClient", run: "Run", name: str) -> dict[str, bytes]:
+    """The run's file of this name, or those in its folder of this name."""
     try:
-        # MLflow would look a local run up again, and copy the file.
+        # MLflow would look a local run up again, and copy the files.
         if folder := local_folder(run.info.artifact_uri):
-            return (folder / name).read_bytes() if (folder / name).exists() else None
-        if all(file.path != name for file in client.list_artifacts(run.info.run_id)):
-            return None
+            return _files_in(folder, name)
+        if name and all(file.path != name for file in client.list_artifacts(run.info.run_id)):
+            return {}
         with TemporaryDirectory() as download:
-            return Path(client.download_artifacts(run.info.run_id, name, download)).read_bytes()
+            client.download_artifacts(run.info.run_id, name, download)
+            return _files_in(Path(download), name)
     except Exception as error:  # MLflow passes on those of requests and of each kind of storage.
-        raise InputError(f"Cannot fetch {name} of run {run.info.run_id}: {describe(error)}") from error
+        what = name or "the files"
+        raise InputError(f"Cannot fetch {what} of run {run.info.run_id}: {describe(error)}") from error
+
+
+def _files_in(folder: Path, name: str) -> dict[str, bytes]:
+    paths = sorted((folder / name).rglob("*")) if (folder / name).is_dir() else [folder / name]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}

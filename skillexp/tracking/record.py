@@ -3,11 +3,14 @@
 import io
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from skillexp.own_code import OwnCode
+from skillexp.tracking.kept_source import source_files
 from skillexp.tracking.pictures import drawings, hierarchy_files, painters
 
 if TYPE_CHECKING:
@@ -42,26 +45,33 @@ class Record:
     end_time: int = field(default_factory=now)
 
 
-def make_record(heading: Heading, result: "Result", config: str, domain_seconds: float) -> Record:
-    """The record of a result, whose pictures are yet to be drawn. `config` is the text of config.yaml."""
-    import numpy as np
+def make_record(
+    heading: Heading, result: "Result", config: str, code: Mapping[str, OwnCode], megabytes: float
+) -> Record:
+    """The record of a result, whose pictures are yet to be drawn. `config` is the text of config.yaml.
 
-    domain, arrays = result.domain, result.arrays()
-    np.savez_compressed(buffer := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+    It keeps the source of `code`, and the domain and the first trial as far as they fit in `megabytes`.
+    """
+    from skillexp.tracking.kept_trial import kept_files, npz_bytes
+
     record = Record(
         heading,
-        metrics=result.metrics() | {"seconds/domain": domain_seconds},
-        curves={key: _points(*curve) for key, curve in result.curves().items()},
-        files={"config.yaml": config.encode(), "curves.npz": buffer.getvalue()},
+        metrics=result.metrics(),
+        curves=curve_points(result),
+        files={"config.yaml": config.encode(), "curves.npz": npz_bytes(result.arrays())},
     )
+    with _dispensable(heading, "first trial"):
+        record.files |= kept_files(result, megabytes * 10**6)
+    with _dispensable(heading, "source"):
+        record.files |= source_files(code)
     with _dispensable(heading, "pictures"):
         record.drawings |= drawings(result, heading.params["method"])
     with _dispensable(heading, "hierarchy.csv"):
-        record.files |= hierarchy_files(result)
+        record.files |= hierarchy_files(result.first)
     with _dispensable(heading, "graph/* metrics"):
         from skillexp.discovery.graph_tools.measures import graph_measures
 
-        measures = graph_measures(domain.graph) if hasattr(domain, "graph") else {}
+        measures = graph_measures(result.domain.graph) if hasattr(result.domain, "graph") else {}
         record.metrics |= {f"graph/{name}": float(value) for name, value in measures.items()}
     return record
 
@@ -73,6 +83,16 @@ def _dispensable(heading: Heading, what: str) -> Iterator[None]:
         yield
     except Exception as error:
         print(f"Warning: {heading.name} has no {what}: {error!r}", file=sys.stderr)
+
+
+def curve_points(result: "Result") -> dict[str, list[tuple[int, float]]]:
+    return {key: _points(*curve) for key, curve in result.curves().items()}
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def _points(steps: "np.ndarray", values: "np.ndarray") -> list[tuple[int, float]]:

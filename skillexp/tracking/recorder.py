@@ -35,6 +35,8 @@ class Ending(NamedTuple):
     name: str
     status: str  # skipped, or the run's own in small letters, such as finished
     metrics: dict[str, float]
+    id: str
+    experiment_id: str
 
 
 class Recorder:
@@ -126,7 +128,10 @@ class Recorder:
                 }
         statuses = [(run, run.info.status.lower()) for run in sorted(made.values(), key=_start)]
         statuses += [(run, "skipped") for key, run in self._skipped.items() if key not in made]
-        return [Ending(run.info.run_name, status, run.data.metrics) for run, status in statuses]
+        return [
+            Ending(run.info.run_name, status, run.data.metrics, run.info.run_id, run.info.experiment_id)
+            for run, status in statuses
+        ]
 
     def abandon_all(self, launch: str) -> None:
         """Mark as KILLED the runs that the killed processes of one command left."""

@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote, urlparse
 from skillexp.errors import InputError
 from skillexp.tracking.format import FORMAT
 from skillexp.tracking.moved import follow_move
+from skillexp.tracking.view import VIEW_TAGS
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -173,6 +174,10 @@ def _experiments(client: "MlflowClient") -> Iterator["Experiment"]:
         yield from (page := client.search_experiments(ViewType.ALL, page_token=page.token))
 
 
+def our_experiments(client: "MlflowClient") -> list["Experiment"]:
+    return client.search_experiments(filter_string="tags.`skillexp.format` != ''")
+
+
 def open_experiment(client: "MlflowClient", name: str) -> str:
     """The id of the experiment with this name, which is made if need be."""
     from mlflow import MlflowException
@@ -180,6 +185,7 @@ def open_experiment(client: "MlflowClient", name: str) -> str:
     tags = {
         "skillexp.format": str(FORMAT),
         "mlflow.experimentKind": "custom_model_development",
+        **VIEW_TAGS,
     }
     if (experiment := client.get_experiment_by_name(name)) is None:
         location = None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from skillexp.tracking.record import Heading, Record
+from skillexp.tracking.record import Heading, Record, write_files
 from skillexp.tracking.store import Place
 
 FOLDER = Path("unsent_runs")
@@ -27,8 +27,7 @@ def keep(record: Record, place: Place, run_id: str | None, parent: Path = Path()
     """Save the record, without pictures that are yet to be drawn. run.json appears last, and whole."""
     folder = parent / FOLDER / os.urandom(8).hex()
     folder.mkdir(parents=True)
-    for name, content in record.files.items():
-        (folder / name).write_bytes(content)
+    write_files(folder, record.files)
     facts = {
         "destination": place.public,
         "run_id": run_id,
@@ -42,7 +41,7 @@ def waiting() -> Iterator[Unsent]:
     for path in sorted(FOLDER.glob("*/run.json")):
         try:
             facts = json.loads(path.read_bytes())
-            files = {name: path.with_name(name).read_bytes() for name in facts["record"]["files"]}
+            files = {name: (path.parent / name).read_bytes() for name in facts["record"]["files"]}
         except FileNotFoundError:  # Another command has just sent it.
             continue
         record = Record(**facts["record"] | {"heading": Heading(*facts["record"]["heading"]), "files": files})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillexp.tracking.format import FORMAT
-from skillexp.tracking.record import Heading, Record
+from skillexp.tracking.record import Heading, Record, write_files
 from skillexp.tracking.store import local_folder
 
 if TYPE_CHECKING:
@@ -36,8 +36,7 @@ def finish_run(client: "MlflowClient", run: "Run", record: Record) -> None:
     ]
     client.log_batch(run_id, metrics, synchronous=True)
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in record.files.items():
-            Path(folder, name).write_bytes(content)
+        write_files(Path(folder), record.files)
         client.log_artifacts(run_id, folder)
     if artifacts := local_folder(run.info.artifact_uri):
         for name in record.files:  # Or a power cut could keep the status and lose the files.

@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from skillexp import domains, run
@@ -74,5 +77,19 @@ def test_the_policy_can_be_read_and_played_outside():
         path.append(path[-1] + 2 * action - 1)
         return path[-1] if path[-1] < 4 else None
 
-    play(trial, 0, step)
+    episode = play(trial, 0, step)
     assert path == [0, 1, 2, 3, 4]
+    assert episode.states.tolist() == [0, 1, 2, 3, -1] and np.isnan(episode.rewards).all() and episode.ended
+
+
+def test_an_episode_has_the_skills_of_the_worked_example():
+    trial = run(corridor(5), lambda graph, rng: [[0, 0, 1, 1, 2], [0, 0, 0, 0, 1]], trials=1).first
+    trial = replace(trial, values=(trial.skills.skill == 6) * 1.0)
+    episode = play(trial)
+    assert episode.skills == [(6, 2), (6, 2), (6, 4), (6, 4)] and episode.actions.tolist() == [1] * 4
+    assert episode.states.tolist() == [0, 1, 2, 3, 4] and episode.ended
+    assert episode.rewards == pytest.approx([-0.001] * 3 + [0.999])
+    assert not play(trial, 1, steps=2).ended and play(trial, 1, steps=2).states.tolist() == [1, 2, 3]
+    # In a state that the domain does not have, the skills end and the action is a random one.
+    answers = iter([(-1, 0.0, False), (2, 0.0, False), (3, 5.0, True)])
+    assert play(trial, 0, lambda action: next(answers)).skills == [(6, 2), (), (6, 4)]

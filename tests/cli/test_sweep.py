@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from skillexp.cli.command import naming_keys, run_name
+from skillexp.cli.heading import differing_keys, run_name
 from skillexp.cli.plan import config_file
 from skillexp.cli.summary import command_text
 from tests.cli.helpers import ROOT, jobs_of, plans_of, write
@@ -24,15 +24,20 @@ sweep:
 
 def names_of(arguments):
     plans = plans_of(*arguments.split())
-    return [run_name(plan, naming_keys(plans)) for plan in plans]
+    return [run_name(plan, differing_keys(plans)) for plan in plans]
 
 
-def test_names_say_what_differs():
+def test_names_begin_with_what_differs_and_leave_out_defaults():
     assert names_of("-m trials=3 method=graphwave,louvain wavelet.scale=0.25,0.5,1") == [
-        "four_rooms graphwave wavelet.scale=0.25 trials=3",
-        "four_rooms graphwave wavelet.scale=0.5 trials=3",
-        "four_rooms graphwave wavelet.scale=1.0 trials=3",
-        "four_rooms louvain trials=3",
+        "graphwave wavelet.scale=0.25 four_rooms trials=3",
+        "graphwave four_rooms trials=3",
+        "graphwave wavelet.scale=1.0 four_rooms trials=3",
+        "louvain four_rooms trials=3",
+    ]
+    # With slips the default discount is another, which is no more worth a word.
+    assert names_of("-m domain.slip=0,0.1") == [
+        "four_rooms graphwave",
+        "domain.slip=0.1 four_rooms graphwave",
     ]
 
 
@@ -67,8 +72,8 @@ def test_a_preset_crosses_its_parts_and_yields_to_the_command_line():
     write("conf/experiment/mine.yaml", PRESET)
     assert len(names_of("-cd conf experiment=mine")) == 4 * 3
     assert names_of("-cd conf +experiment=mine domain=hanoi wavelet.scale=3 method=graphwave trials=2") == [
-        "hanoi graphwave domain.disks=2 wavelet.scale=3.0 trials=2",
-        "hanoi graphwave domain.disks=3 wavelet.scale=3.0 trials=2",
+        "domain.disks=2 hanoi graphwave wavelet.scale=3.0 trials=2",
+        "domain.disks=3 hanoi graphwave wavelet.scale=3.0 trials=2",
     ]
     assert names_of("-cd conf experiment=mine domain=taxi method=louvain") == ["taxi louvain trials=7"]
 
@@ -88,7 +93,7 @@ def test_a_preset_in_hydras_own_form():
     write(
         "conf/experiment/mine.yaml", f"# @package _global_\ndefaults: [override /domain: hanoi]\n{sweeper}\n"
     )
-    assert names_of("-cd conf experiment=mine") == ["hanoi graphwave seed=1", "hanoi graphwave seed=2"]
+    assert names_of("-cd conf experiment=mine") == ["seed=1 hanoi graphwave", "seed=2 hanoi graphwave"]
 
 
 @pytest.mark.parametrize(

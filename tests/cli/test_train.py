@@ -45,7 +45,9 @@ def test_the_main_job_logs_four_whole_runs(main_job):
     assert params.items() >= {"agent": "option_q", "agent.alpha": "0.4", "model": "known"}.items()
     assert f"numpy=={np.__version__}" in tags["skillexp.versions"]
     files = {file.path for file in client.list_artifacts(run.info.run_id)}
-    assert files == {"config.yaml", "curves.npz", "curve.png", "hierarchy.png", "hierarchy.csv"}
+    pictures = {"curve.png", "hierarchy.png"}
+    assert files == {"config.yaml", "curves.npz", "domain.npz", "trial.npz", "hierarchy.csv", *pictures}
+    assert tags["mlflow.runColor"] == "#0072b2"
     assert artifact(client, run, "hierarchy.csv").read_text().startswith("state,level_1,level_2\n")
 
     expected = skillexp.run(skillexp.domains.hanoi(), "louvain")

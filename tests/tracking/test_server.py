@@ -74,7 +74,7 @@ def test_a_server_that_fails_midway_loses_nothing(server):
         failed = train(*arguments, status=1)
         assert "did not take 2 of the results" in failed.stderr
         kept = [file.read_bytes() for file in Path("unsent_runs").glob("*/*")]
-        assert len(kept) == 2 * 6
+        assert len(kept) == 2 * 8
         relay.breaks = False
         repeated = train(*arguments)
     assert "0 finished, 2 skipped" in repeated.stdout
@@ -83,7 +83,7 @@ def test_a_server_that_fails_midway_loses_nothing(server):
     client = open_store(server, create=False)
     runs = runs_in(client, "midway")
     assert [run.info.status for run in runs] == ["FINISHED"] * 2
-    assert [len(client.list_artifacts(run.info.run_id)) for run in runs] == [5, 5]
+    assert [len(client.list_artifacts(run.info.run_id)) for run in runs] == [7, 7]
     assert "hunter2" not in str([runs, kept, failed.stdout, failed.stderr, repeated.stdout])
 
 

@@ -1,0 +1,30 @@
+"""The saved view of MLflow's runs table that shows the scores, and the link to it."""
+
+import json
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Experiment
+
+SCORES = ("regret", "mean_return", "final_return", "optimal_return", "mean_success")
+_KEY = "scores"
+_COLUMNS = [*(f"metrics.`{name}`" for name in SCORES), "params.`domain`", "params.`method`"]
+# MLflow's Share button stores a view in the same way.
+VIEW_TAGS = {f"mlflow.sharedViewState.{_KEY}": json.dumps({"selectedColumns": _COLUMNS})}
+
+
+def add_view(client: "MlflowClient", experiment: "Experiment") -> bool:
+    """Give an older experiment the view. False if that fails, as in a store that may only be read."""
+    with suppress(Exception):
+        for key in VIEW_TAGS.keys() - experiment.tags.keys():
+            client.set_experiment_tag(experiment.experiment_id, key, VIEW_TAGS[key])
+        return True
+    return False
+
+
+def runs_link(address: str, experiment_id: str, has_view: bool = True) -> str:
+    """Without `workflowType`, MLflow 3.19 shows its GenAI pages, whatever the experiment's kind."""
+    query = "workflowType=machine_learning" + f"&viewStateShareKey={_KEY}" * has_view
+    return f"{address.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
