@@ -121,6 +121,7 @@ def pages(
         figure.set_layout_engine("none")
         for axes in grid.values():
             _thin_ticks(axes)
+            _keep_inside(axes, sheet.width)
         if legend:
             _add_legend(figure, labels, legend, key_columns)
 
@@ -156,6 +157,14 @@ def _add_legend(figure: Figure, labels: Sequence[str], legend: Legend, columns: 
     # Some versions of matplotlib drop a label that begins with an underscore.
     for text, label in zip(added.get_texts(), labels, strict=True):
         text.set_text(plain(label))
+
+
+def _keep_inside(axes: Axes, inches: float) -> None:
+    """Move a title or a label that would cross an edge of the figure, which the layout does not prevent."""
+    box = axes.get_position()
+    for text in axes.title, axes.xaxis.label:
+        half = (max(map(measure(LABEL_SIZE), text.get_text().split("\n"))) / 2 + 0.03) / inches
+        text.set_x((min(max(box.x0 + box.width / 2, half), 1 - half) - box.x0) / box.width)
 
 
 def _thin_ticks(axes: Axes) -> None:

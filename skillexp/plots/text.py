@@ -34,7 +34,7 @@ def pieces(word: str, inches: float, width: Measure) -> Iterator[str]:
     if width(word) <= inches or len(word) == 1:
         yield word
         return
-    parts = re.findall(r"[^-_/=,]*[-_/=,]|.+", word)
+    parts = re.findall(r".*?(?:[-_/=,]|\.(?!\d))|.+", word)
     for part in parts if len(parts) > 1 else word:
         yield from pieces(part, inches, width)
 

@@ -1,6 +1,5 @@
 import csv
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,10 @@ import pytest
 
 from skillexp.analysis import load_results
 from skillexp.analysis.report import figures, latex, selection
+from skillexp.analysis.report.latex_text import escape
 from skillexp.analysis.report.tables import text_tables
 from skillexp.analysis.report.writing import write_report
-from tests.analysis.helpers import frames_of, made_run, texts_of
+from tests.analysis.helpers import compiled, frames_of, made_run, open_report, texts_of
 from tests.cli.helpers import analyze
 
 AWKWARD = ["=1+1", "<b>a&b</b>", "_x_y", 'it\'s "so"', r"$\frac$ 5% #1 ~^{", "[1]*", "Žabkar λ"]
@@ -31,16 +31,10 @@ def analysed(main_job, tmp_path_factory):
     return folder, analyze(cwd=folder)
 
 
-def compiled(pdflatex, name):
-    done = subprocess.run([pdflatex, "-interaction=nonstopmode", "-halt-on-error", name], capture_output=True)
-    log = done.stdout.decode(errors="replace")
-    assert done.returncode == 0 and "Overfull" not in log and "too large" not in log, log
-    return Path(name).with_suffix(".pdf").stat().st_size
-
-
 def test_the_main_job_is_analysed(analysed):
     folder, done = analysed
     assert done.stderr == "" and "learning_curves.png" in done.stdout
+    assert "graphwave wins, significantly, on" in done.stdout
     assert {path.name for path in folder.iterdir() if path.is_dir()} <= {"mlruns", "reports", ".skillexp"}
     summary = pd.read_csv(folder / "reports/summary.csv")
     assert summary[["domain", "method", "trials"]].to_numpy().tolist() == [
@@ -56,11 +50,8 @@ def test_the_main_job_is_analysed(analysed):
 
 def test_the_page_stands_alone_in_a_browser(analysed, page):
     shutil.copy(analysed[0] / "reports/report.html", ".")
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: errors.append(message.text))
-    page.goto(Path("report.html").resolve().as_uri())
-    assert (errors, [url for url in requests if not url.startswith("data:")]) == ([], [page.url])
+    errors, requests = open_report(page, "report.html")
+    assert (errors, requests) == ([], [page.url])
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
     assert page.get_by_alt_text("The hierarchy of").count() == 4
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -72,9 +63,11 @@ def test_the_page_stands_alone_in_a_browser(analysed, page):
 
 
 def test_names_stay_text_in_the_page(awkward, page):
-    page.goto((awkward / "report.html").as_uri())
+    assert open_report(page, awkward / "report.html")[0] == []
     assert page.locator("b, i, u").count() == 0
     assert set(AWKWARD) <= set(page.locator("td").all_inner_texts())
+    assert set(AWKWARD) <= set(page.locator("#learning_curves button").all_inner_texts())
+    assert set(AWKWARD) <= set(page.locator("#across_domains svg text").all_text_contents())
 
 
 def test_names_stay_text_in_spreadsheets(awkward):
@@ -90,10 +83,11 @@ def test_names_stay_text_in_figures():
 
 
 def test_the_latex_compiles_alone_and_inside_a_paper(awkward, pdflatex):
-    shutil.copy(awkward / "summary.tex", ".")
+    for name in "summary.tex", "results.tex":
+        shutil.copy(awkward / name, ".")
     assert compiled(pdflatex, "summary.tex")
     paper = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
-    Path("paper.tex").write_text(paper + r"\input{summary}\typeout{goes on}\end{document}")
+    Path("paper.tex").write_text(paper + r"\input{results}\input{summary}\typeout{goes on}\end{document}")
     assert compiled(pdflatex, "paper.tex") and "goes on" in Path("paper.log").read_text(errors="replace")
 
 
@@ -104,7 +98,7 @@ def test_long_tables_and_any_character_compile(pdflatex):
     )
     Path("long.tex").write_text(latex.document(text_tables(frames)), "ascii")
     assert compiled(pdflatex, "long.tex")
-    assert latex.escape("a_b & Ž<") == r"a\_b \& \v{Z}\textless{}"
+    assert escape("a_b & Ž<") == r"a\_b \& \v{Z}\textless{}"
 
 
 def test_each_domain_gets_the_digits_that_its_returns_need():
@@ -130,7 +124,12 @@ def test_many_configurations_stay_legible_and_say_what_is_left_out():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"), [([], "There are no runs"), (["basline=louvain"], "Did you mean baseline?")]
+    ("arguments", "message"),
+    [
+        ([], "There are no runs"),
+        (["basline=louvain"], "Did you mean baseline?"),
+        (["figure.width=half"], "figure.width must be column, page, or"),
+    ],
 )
 def test_mistakes_get_a_short_error_and_leave_nothing(arguments, message):
     done = analyze(*arguments, status=1)

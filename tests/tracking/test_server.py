@@ -13,6 +13,7 @@ import pytest
 from skillexp.errors import InputError
 from skillexp.tracking.recorder import Recorder
 from skillexp.tracking.store import open_store
+from tests.analysis.helpers import open_report
 from tests.cli.helpers import SMALL, analyze, free_port, returns_of, serving, train
 
 
@@ -87,7 +88,7 @@ def test_a_server_that_fails_midway_loses_nothing(server):
     assert "hunter2" not in str([runs, kept, failed.stdout, failed.stderr, repeated.stdout])
 
 
-def test_submitit_jobs_log_to_the_server(server, tmp_path):
+def test_submitit_jobs_log_to_the_server(server, tmp_path, page):
     place = [f"tracking.uri={server}", "tracking.experiment=submitit"]
     train("-m", *SMALL, "agent.alpha=0.2,0.4", "hydra/launcher=submitit_local", *place)
     assert [path.name for path in tmp_path.iterdir()] == ["multirun"]
@@ -99,6 +100,10 @@ def test_submitit_jobs_log_to_the_server(server, tmp_path):
     assert all(run.info.artifact_uri.startswith("mlflow-artifacts:") for run in runs)
     analyze(*place)
     assert len(Path("reports/summary.csv").read_text().splitlines()) == 1 + 2
+    assert open_report(page, "reports/report.html") == ([], [page.url])
+    assert (
+        page.locator("#learning_curves .plot svg").count() == page.get_by_alt_text("hierarchy").count() == 1
+    )
 
 
 def test_an_experiment_whose_files_the_server_would_not_get_is_refused(server, tmp_path):

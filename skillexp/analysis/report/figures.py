@@ -15,7 +15,7 @@ from skillexp.analysis.report.selection import (
     some_problems,
     some_variants,
 )
-from skillexp.analysis.report.styles import line_styles
+from skillexp.analysis.report.styles import variant_styles
 from skillexp.analysis.report.tables import with_interval
 from skillexp.analysis.runs.baselines import Baseline, pairs
 from skillexp.analysis.runs.configurations import Configuration, by_problem
@@ -58,13 +58,16 @@ def file_name(*parts: object) -> str:
     return re.sub(r"\W+", "_", "_".join(str(part) for part in parts if part))
 
 
-def curves_picture(configurations: Sequence[Configuration], score: str = "return") -> Picture:
-    """The learning curves of `score`, which is return or success."""
-    problems = for_one_legend(some_problems([c for c in configurations if score in c.scores]))
+def curves_picture(
+    configurations: Sequence[Configuration], score: str = "return", only: Sequence[Configuration] = ()
+) -> Picture:
+    """The learning curves of `score`, which is return or success; of `only` some configurations, if given."""
+    wanted = only or configurations
+    problems = for_one_legend(some_problems([c for c in wanted if score in c.scores]))
     panels = [_learning_panel(problem, score) for problem in problems]
     shown = [c for problem in problems for c in problem]
-    chart = curves.Lines(panels, line_styles((c.variant, c) for c in shown))
-    note = left_out(len(shown), len(configurations), "configurations")
+    chart = curves.Lines(panels, variant_styles(shown, configurations))
+    note = left_out(len(shown), len(wanted), "configurations")
     caption = f"The greedy policy’s {score}: the mean over trials, with a band of one standard error."
     if any(panel.label == curves.NORMALISED for panel in panels):
         caption += " Where tasks vary, the normalised return keeps their differences out of the bands."
@@ -92,7 +95,7 @@ def _learning_panel(problem: Sequence[Configuration], score: str) -> curves.Pane
 def success_pictures(configurations: Sequence[Configuration]) -> Iterator[Picture]:
     """Without an optimum, returns alone do not show how good a policy is."""
     if own := [c for c in configurations if "success" in c.scores and "regret" not in c.scores]:
-        yield curves_picture(own, "success")
+        yield curves_picture(configurations, "success", own)
 
 
 def survival_pictures(configurations: Sequence[Configuration]) -> Iterator[Picture]:
@@ -116,7 +119,7 @@ def survival_pictures(configurations: Sequence[Configuration]) -> Iterator[Pictu
         "The share of a method’s skills that outlast a rebuild: the mean over the trials that rebuilt in "
         "each stretch of training, with a band of one standard error."
     )
-    chart = curves.Lines(panels, line_styles((c.variant, c) for c in shown))
+    chart = curves.Lines(panels, variant_styles(shown, configurations))
     yield Picture("survival", "Survival of skills", caption, chart, " ".join(filter(None, notes)), shown)
 
 

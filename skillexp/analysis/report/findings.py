@@ -69,18 +69,25 @@ def _contest(problem: Sequence[Standing], entrant: Mapping[str, str]) -> Contest
 def _winners(contests: Sequence[Contest]) -> Iterator[str]:
     def where(own: Sequence[Contest]) -> str:
         names = listed([one.problem for one in own], 4)
-        return names if len(contests) == 1 else f"{len(own):,} of the {len(contests):,} problems: {names}"
+        if len(contests) == 1:
+            return names
+        share = (
+            "every problem"
+            if len(own) == len(contests)
+            else f"{len(own):,} of the {len(contests):,} problems"
+        )
+        return f"{share}: {names}"
 
     tested = [one for one in contests if one.rivals and not one.untested]
     won = grouped([one for one in tested if one.won], lambda one: one.leader)
     for leader, own in sorted(won.items(), key=lambda pair: -len(pair[1]))[:MOST_SENTENCES]:
         yield f"{leader} wins, significantly, on {where(own)}."
     if own := [one for one in tested if one.close]:
-        leads = Counter(one.leader for one in own if not one.rivals[0].best)
-        leaders = listed(
-            [f"{leader} leads" + f" on {count:,}" * (len(own) > 1) for leader, count in leads.most_common()]
+        leads = Counter(one.leader for one in own if not one.rivals[0].best).most_common(3)
+        leaders = "; ".join(leader + f" on {count:,}" * (len(own) > 1) for leader, count in leads)
+        yield f"There is no significant winner on {where(own)}." + f" In the lead there: {leaders}." * bool(
+            leads
         )
-        yield f"There is no significant winner on {where(own)}." + f" There, {leaders}." * bool(leads)
     if own := [one for one in contests if one.untested]:
         yield f"One trial is too few to name a winner on {where(own)}."
     if own := [one for one in contests if not one.rivals]:
@@ -133,11 +140,10 @@ def _on_choice(choice: Choice, on_regret: bool) -> str:
     where = brief(c.problem) if len(choice.winner) == 1 else f"{len(choice.winner):,} problems"
     sentence = f"{choice.entrant} does best with {', '.join(words) or 'its defaults'}"
     sentence += f", of {choice.compared:,} variants on {where}"
-    sentence += (
-        f": a mean regret of {choice.losses[0]:.3f}, against {choice.losses[1]:.3f} for the next" * on_regret
-    )
-    return (
-        sentence
-        + "."
-        + f" Another {choice.left_out:,} did not run on the same problems." * (choice.left_out > 0)
-    )
+    best, second, *_ = choice.losses
+    if best == second:
+        sentence += ", though another does just as well"
+    elif on_regret:
+        sentence += f": a mean regret of {best:.3f}, against {second:.3f} for the next"
+    others = f" Another {choice.left_out:,} did not run on the same problems." * (choice.left_out > 0)
+    return f"{sentence}.{others}"

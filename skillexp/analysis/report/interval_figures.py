@@ -1,19 +1,20 @@
 """Estimates with their intervals, a row for each: ratios, and interquartile means across domains."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from skillexp.analysis.report.figures import Picture, file_name
 from skillexp.analysis.report.selection import MOST_PANELS, left_out, listed, take_in_turns
-from skillexp.analysis.report.styles import line_styles
+from skillexp.analysis.report.styles import line_styles, variant_styles
 from skillexp.analysis.report.tables import LEFT_OUT_OF_MEAN, iqm_score, suite_names, suite_words
 from skillexp.analysis.runs.baselines import Baseline
 from skillexp.analysis.runs.configurations import Configuration, Suite, by_problem, suites
 from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.plots import charts
+from skillexp.plots.style import LineStyle
 
 MOST_ROWS = 30
 
@@ -35,9 +36,9 @@ def iqm_pictures(comparisons: pd.DataFrame, configurations: Sequence[Configurati
                 "domains with an optimum or success, and a domain counts with one schedule."
             )
         named = set(rows["variant"])
-        lines = [(c.variant, c) for c in configurations if c.variant in named]
+        styles = variant_styles([c for c in configurations if c.variant in named], configurations)
         label = f"Interquartile mean of {iqm_score(rows)}"
-        drawing = _intervals(rows.assign(line=rows["variant"]), "iqm", lines, label, note)
+        drawing = _intervals(rows.assign(line=rows["variant"]), "iqm", styles, label, note)
         caption = "Every domain weighs the same, and higher is better. Bars are 95% intervals."
         yield Picture("across_domains", "Across domains", caption, *drawing, configurations)
 
@@ -68,9 +69,9 @@ def ratio_pictures(
         against = met[0] if len(met) == 1 else "the best of " + ", ".join(one.name for one in baselines)
         title = f"{suite.score.capitalize()} relative to {against}, {name}"
         entrant = dict(zip(rows["best_variant"], entrants, strict=True))
-        lines = [(entrant[c.variant], c) for c in shown if c.variant in entrant]
+        styles = line_styles((entrant[c.variant], c) for c in shown if c.variant in entrant)
         drawing = _intervals(
-            rows.assign(line=entrants), "ratio", lines, title, " ".join(_ratio_notes(rows, shown))
+            rows.assign(line=entrants), "ratio", styles, title, " ".join(_ratio_notes(rows, shown))
         )
         words = ", ".join(suite_words(suite, configurations)).removeprefix("task=")
         yield Picture(file_name("ratios", words), title, caption, *drawing, shown)
@@ -86,13 +87,12 @@ def _ratio_notes(rows: pd.DataFrame, configurations: Sequence[Configuration]) ->
 
 
 def _intervals(
-    table: pd.DataFrame, value: str, lines: Sequence[tuple[str, Configuration]], label: str, note: str
+    table: pd.DataFrame, value: str, styles: Mapping[str, LineStyle], label: str, note: str
 ) -> tuple[charts.Intervals, str]:
     """The table's `value` and its interval, placed by its columns `panel` and `row`; and the whole note.
 
-    The column `line` has the names of `lines`, which decide the styles.
+    The column `line` has the key of each row's style.
     """
-    styles = line_styles(lines)
     names = table.drop_duplicates("row")[["row", "domain", "method"]].to_numpy().tolist()
     kept = [row for row, *_ in take_in_turns(names, lambda name: tuple(name[1:]), MOST_ROWS)]
     rows = table[table["row"].isin(kept) & table["panel"].isin(table["panel"].unique()[:MOST_PANELS])]

@@ -2,18 +2,18 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from vl_convert import javascript_bundle
 
 from skillexp.analysis.report.glossary import Glossary
 from skillexp.analysis.report.interactive import plots
 from skillexp.analysis.report.selection import take_in_turns
 from skillexp.analysis.report.tables import TEXT, TextTable
+from skillexp.analysis.report.vega import library
 from skillexp.analysis.runs.configurations import Configuration
+from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.runs.settings import frozen, grouped, spell, varying
 from skillexp.analysis.statistics.frames import Frames
 from skillexp.tracking.read import StoredRun
@@ -44,14 +44,8 @@ def render_page(frames: Frames, **values: Any) -> str:
         glossary=Glossary({c.format for c in configurations}),
         hierarchies=_hierarchies(configurations),
         runs=_runs(configurations),
-        vega=_vega(),
+        vega=library(),
     )
-
-
-@cache
-def _vega() -> str:
-    """The charting library as one script, which its Python package puts together without any network."""
-    return javascript_bundle("window.vegaEmbed = vegaEmbed;")
 
 
 def _data_uri(png: bytes) -> str:
@@ -68,7 +62,7 @@ def _runs(configurations: Sequence[Configuration]) -> TextTable:
     values, varied = {key: value for own in everyone for key, value in own.items()}, varying(everyone)
     shared = " ".join(spell(key, values[key]) for key in sorted(values) if key not in varied)
     rows = [(c, run) for c in configurations for run in c.runs]
-    names = {"Domain": [c.problem for c, _ in rows], "Method": [c.variant for c, _ in rows]}
+    names = {"Domain": [brief(c.problem) for c, _ in rows], "Method": [c.variant for c, _ in rows]}
     rest = {
         "Seed": [str(run.seed) for _, run in rows],
         "Trials": [str(run.trials) for _, run in rows],

@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 import yaml
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from skillexp.analysis.runs.settings import TUNED, group_of
+from skillexp.analysis.runs.settings import TUNED, group_of, spell
 from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.analysis.statistics.tuning import Choice
 from skillexp.catalog import METHODS
@@ -35,25 +35,21 @@ def preset(choices: Sequence[Choice]) -> str:
 def _line(choice: Choice) -> str:
     """The overrides for one entrant: its options first, then every setting that was chosen or tuned."""
     c = choice.winner[0]
-    params = (
-        {"skills": "planned"}
-        | {key: str(value) for key, value in c.settings.items()}
-        | dict(c.runs[0].params)
-    )
     keys = {key for key in {*c.chosen, *choice.keys} - {TUNED, *VERSION_KEYS} if not key.endswith(".sha256")}
     built_in: dict[str, Container[str]] = {"method": METHODS, **OPTIONS}
     words = []
     for key in sorted(keys, key=lambda key: (key != "method", "." in key, key)):
         group = group_of(key)
         # The file of a user's option need not list every argument of its function.
-        added = key != group and group in built_in and params[group] not in built_in[group]
-        words.append(_override("+" * added + key, params[key]))
+        added = key != group and group in built_in and c.settings[group] not in built_in[group]
+        words.append(_override(spell("+" * added + key, c.settings[key])))
     return " ".join([*words, f"{TUNED}=[{','.join(choice.keys)}]"])
 
 
-def _override(key: str, text: str) -> str:
+def _override(setting: str) -> str:
     """One word of a line, quoted if need be for each of its readers: OmegaConf, shlex and Hydra."""
+    key, _, text = setting.partition("=")
     if re.fullmatch(r"[-+\w./]+|\[[-+\w./,\[\]]*\]", text, re.ASCII):
-        return f"{key}={text}"
+        return setting
     value = text if text.startswith(("[", "{")) else QuotedString(text, Quote.double).with_quotes()
-    return shlex.quote(f"{key}={value}").replace("${", r"\\\${")
+    return shlex.quote(f"{key}={value}").replace("${", r"\${")

@@ -1,6 +1,6 @@
 // Draws the report's panels with Vega, and lets a reader single out methods, and sort and filter tables.
 
-const REACH = 60; // pixels within which a point answers to the pointer
+const REACH = 100; // pixels within which a point answers to the pointer
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 // Singling out. A reader may choose whole methods (families), and single lines.
@@ -59,6 +59,7 @@ async function drawAll() {
 let drawing = Promise.resolve();
 
 function fitPanels() {
+  if (matchMedia("print").matches) return; // On paper, each panel keeps the shape that it had.
   for (const panel of panels.filter(({ element, width }) => element.clientWidth !== width)) {
     panel.width = panel.element.clientWidth;
     panel.element.ariaBusy = true;

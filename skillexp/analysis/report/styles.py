@@ -5,6 +5,7 @@ from itertools import count
 from math import inf
 from typing import Any
 
+from skillexp.analysis.report.selection import MOST_LINES
 from skillexp.analysis.runs.configurations import Configuration
 from skillexp.analysis.runs.settings import Settings, frozen, grouped, is_number, without
 from skillexp.colours import ramp
@@ -24,7 +25,15 @@ def line_styles(named: Iterable[tuple[str, Configuration]]) -> dict[str, LineSty
     styles: dict[str, LineStyle] = {}
     for names in grouped(lines, lambda name: lines[name][0].family).values():
         styles |= _family_styles({name: lines[name] for name in names})
-    return {name: styles[name] for name in sorted(styles, key=lambda name: lines[name][0].place)}
+    together = grouped(lines, lambda name: (lines[name][0].place, lines[name][0].family)).values()
+    return {name: styles[name] for names in together for name in styles if name in names}
+
+
+def variant_styles(shown: Sequence[Configuration], everyone: Sequence[Configuration]) -> dict[str, LineStyle]:
+    """The styles of the variants shown, which are the same in every figure unless there are very many."""
+    few, names = len({c.variant for c in everyone}) <= MOST_LINES, {c.variant for c in shown}
+    styles = line_styles((c.variant, c) for c in (everyone if few else shown))
+    return {name: style for name, style in styles.items() if name in names}
 
 
 def _family_styles(lines: Lines) -> dict[str, LineStyle]:
@@ -36,7 +45,8 @@ def _family_styles(lines: Lines) -> dict[str, LineStyle]:
         name: (name in numbers, frozen(without(_common([c.chosen for c in own]), key)))
         for name, own in lines.items()
     }
-    kinds = sorted(dict.fromkeys(rest.values()), key=lambda kind: not kind[0])  # The ramp gets solid lines.
+    # The ramp gets the solid lines, or else the plainest variant does.
+    kinds = sorted(dict.fromkeys(rest.values()), key=lambda kind: (not kind[0], len(kind[1])))
     styles: dict[str, LineStyle] = {}
     for name in sorted(lines, key=lambda name: numbers.get(name, -inf)):
         colour = shades[numbers[name]] if name in numbers else first.colour

@@ -9,6 +9,7 @@ import pandas as pd
 
 from skillexp.analysis.report.glossary import regret_floor
 from skillexp.analysis.runs.configurations import Configuration, Suite
+from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.analysis.statistics.frames import Frames
 
@@ -110,6 +111,7 @@ def _p_values(values: pd.Series) -> list[str]:
 
 def _names(frame: pd.DataFrame, **headings: str) -> dict[str, list[str]]:
     columns = {"Domain": "problem", "Method": "variant"} | headings
+    frame = frame.assign(problem=frame["problem"].map(brief))
     return {heading: frame[key].fillna(NOTHING).tolist() for heading, key in columns.items()}
 
 

@@ -5,11 +5,17 @@ signals: `near`, the point under the pointer, and `chosen`, the lines that are s
 signal `tip`. Names go into a specification only as data, never into an expression.
 """
 
+import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from vl_convert import javascript_bundle
 
 from skillexp.plots.panels import wrapped
 
@@ -22,6 +28,19 @@ _CONFIG = {
     "axis": _TEXT | {"labelOverlap": "greedy", "labelSeparation": 5, "labelLimit": 0, "gridColor": "#eeeeee"},
     "legend": _TEXT | {"titleOrient": "right", "gradientThickness": 10, "gradientLength": 170, "offset": 8},
 }
+
+
+@cache
+def library() -> str:
+    """Vega as one script. Its package takes two seconds to put that together, so a copy is kept."""
+    kept = Path(__file__).with_name("__pycache__") / f"vega-{version('vl-convert-python')}.js"
+    with suppress(OSError):
+        return kept.read_text("utf-8")
+    script = javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    with suppress(OSError):  # as where the installation is read-only
+        (draft := kept.with_suffix(f".{os.getpid()}")).write_text(script, "utf-8")
+        draft.replace(kept)
+    return script
 
 
 def json_numbers(values: ArrayLike) -> list[float | None]:

@@ -74,7 +74,7 @@ def write_report(
             if len((frame := frames[name]).columns):
                 rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
                 write_csv(draft / f"{name}.csv", list(frame), rows)
-        tables, pictures, found = list(text_tables(frames)), list(_pictures(frames)), findings(frames)
+        tables, pictures, found = list(text_tables(frames)), list(all_pictures(frames)), findings(frames)
         notes += _save(pictures, draft, Sheet(inches, TALLEST))
         heading = {"experiment": experiment, "command": command, "overview": overview, "notes": notes}
         texts = {
@@ -114,7 +114,7 @@ def _only_returns(configurations: Sequence[Configuration]) -> Iterator[str]:
         )
 
 
-def _pictures(frames: Frames) -> Iterator[figures.Picture]:
+def all_pictures(frames: Frames) -> Iterator[figures.Picture]:
     configurations, baselines = frames.configurations, frames.baselines
     yield figures.curves_picture(configurations)
     yield from figures.success_pictures(configurations)

@@ -1,6 +1,6 @@
 """Which experiment an analysis reads when none is named."""
 
-from skillexp.tracking.store import EXPERIMENT, open_store
+from skillexp.tracking.store import EXPERIMENT, open_store, our_experiments
 
 
 def usual_experiment(uri: str | None) -> str:
@@ -8,7 +8,7 @@ def usual_experiment(uri: str | None) -> str:
     client = open_store(uri, create=False)
     finished = "attributes.status = 'FINISHED' and tags.`skillexp.format` != ''"
     names = []
-    for experiment in client.search_experiments(filter_string="tags.`skillexp.format` != ''"):
+    for experiment in our_experiments(client):
         if client.search_runs([experiment.experiment_id], finished, max_results=1):
             names.append(experiment.name)
         if len(names) > 1:

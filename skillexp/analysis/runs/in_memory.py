@@ -32,6 +32,8 @@ def from_results(results: Results, labels: Labels = Labels()) -> list[Configurat
         for (settings, _), label in zip(same_name, versions, strict=True):
             settings |= {"domain.version": label} if label else {}
     problems = problem_names([problem_part(settings) for settings, _ in described])
+    made_by = {settings["method"]: _built_in_method(result) for settings, result in described}
+    alone = {label: name for label, name in made_by.items() if list(made_by.values()).count(name) == 1}
     return labels.apply(
         [
             Configuration(
@@ -42,10 +44,17 @@ def from_results(results: Results, labels: Labels = Labels()) -> list[Configurat
                 [(result.seed, trial) for trial in range(len(result.eval_return))],
                 result.arrays(),
                 seconds=result.seconds,
+                family=alone.get(settings["method"], ""),
             )
             for problem, (settings, result) in zip(problems, described, strict=True)
         ]
     )
+
+
+def _built_in_method(result: "Result") -> str:
+    """Its name, by which it keeps its colour under any label; empty for a user's own."""
+    recipe = result.recipes.get("method")
+    return recipe.name if recipe and recipe.code is None else ""
 
 
 def _settings(key: Any, result: "Result") -> dict[str, Any]:

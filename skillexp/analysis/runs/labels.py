@@ -1,7 +1,7 @@
 """The names, order and colours that a user gives once, and that every figure and table then follows."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from matplotlib.colors import is_color_like, to_hex
 
 from skillexp.analysis.runs.names import TUNED_TO, joined, parts_of
 from skillexp.analysis.runs.settings import PARTS, grouped, spell
-from skillexp.colours import method_colours
+from skillexp.colours import BUILT_IN, method_colours
 from skillexp.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,8 +66,8 @@ class Labels:
                     raise InputError(
                         f"names calls {' and '.join(same)} {new!r}. Give each a name of its own."
                     )
-        one_method = len({c.method for c in configurations}) == 1
-        families = [self._family(c, one_method) for c in configurations]
+        methods = {c.method for c in configurations}
+        families = [self._family(c, methods) for c in configurations]
         chosen = {family: colour for family in families if (colour := self._colour(family))}
         colours = method_colours(families, chosen)
         places = {c.problem: self._place(c.problem, _domain_names(c)) for c in configurations}
@@ -105,11 +105,16 @@ class Labels:
             if strangers := [word for word in getattr(self, key) if word not in allowed]:
                 yield f"{key} mentions {', '.join(strangers)}, which none of these runs has."
 
-    def _family(self, c: "Configuration", one_method: bool) -> str:
-        """What gives a variant its colour: its method, or its agent if only agents are compared."""
+    def _family(self, c: "Configuration", methods: Set[str]) -> str:
+        """What gives a variant its colour: its method, or its agent where the method has nothing to tell."""
         agent = c.chosen.get("agent")
-        coloured = [name for name in (c.variant, agent) if name and self._colour(name)]
-        return coloured[0] if coloured else agent if one_method and agent else c.method
+        if coloured := [name for name in (c.variant, agent, c.method) if name and self._colour(name)]:
+            return coloured[0]
+        if agent and (len(methods) == 1 or c.method == "primitive"):
+            return agent
+        # Results from Python go by their labels, such as Louvain.
+        original = c.family or c.method.lower().replace(" ", "_")
+        return original if original in BUILT_IN.keys() - methods else c.method
 
     def _colour(self, name: str) -> str | None:
         colour = self.colours.get(name) or self.colours.get(self.rename(name))

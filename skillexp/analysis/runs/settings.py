@@ -29,6 +29,8 @@ def parse(key: str, text: str) -> Any:
         return int(text)
     if re.fullmatch(r"-?\d+(\.\d+|(\.\d+)?e[+-]?\d+)", text):
         return int(float(text)) if float(text).is_integer() else float(text)
+    if key == "abstraction.bins" and (same := re.fullmatch(r"\[(\d+)(, ?\1)*\]", text)):
+        return int(same[1])  # as it was typed, and as it suits any number of dimensions
     if text.startswith("["):
         return text.replace(", ", ",")
     return _WORDS.get(text, _WORDS.get(text.lower(), text))
