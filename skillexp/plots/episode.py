@@ -23,6 +23,7 @@ from skillexp.plots.canvas import (
 from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
 from skillexp.plots.moments import existing_states
 from skillexp.plots.placement import graph_layout
+from skillexp.plots.sampled import with_states
 from skillexp.plots.style import FONT_SIZE, NotebookFigure, plain
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ MOST_ARROWS = 25
 
 def draw_episode(trial: "Trial", episode: "Episode") -> Figure:
     """The episode's path. Each step has the colour of the top-level skill that took it, or is black."""
+    trial = with_states(trial, episode)
     layout = layout_of(trial.domain)
     width, height = (1.3 * side for side in panel_size(layout))
     figure = NotebookFigure(figsize=(max(width, 4.6), height + 1.3), layout="constrained")

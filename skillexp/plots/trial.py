@@ -1,5 +1,6 @@
 """One trial at a glance: how it learned, where it went, its values, its choices, and a greedy episode."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +14,6 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
-from skillexp.agents.sarsa import Sarsa
 from skillexp.experiment.policy import play
 from skillexp.experiment.replayed import Replay
 from skillexp.mdp.dynamics import owners
@@ -29,6 +29,7 @@ from skillexp.plots.episode import (
     plot_episode,
 )
 from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
+from skillexp.plots.sampled import with_states
 from skillexp.plots.style import CHANGE, FONT_SIZE, GUIDE, NotebookFigure, label_axes, plain
 
 if TYPE_CHECKING:
@@ -47,13 +48,14 @@ def draw_trial(trial: "Trial", episode: "Episode | None" = None) -> Figure:
     """
     replayed = trial if isinstance(trial, Replay) else None
     episode = episode or (replayed.episode if replayed else play(trial))
+    trial = with_states(trial, episode)
     width, height = panel_size(layout_of(trial.domain))
     zoom = min(ZOOM, WIDEST_PANEL / width)
     choice = greedy_choices(trial)
     panels: list[Callable[[Axes], None]] = [partial(_plot_progress, replayed)] if replayed else []
     if trial.visits is not None:
         panels.append(partial(_plot_visits, trial, zoom))
-    if trial.agent is None or isinstance(trial.agent, Sarsa):  # A user's own agent does not show its values.
+    if trial.agent is None:  # A user's own agent does not show its values.
         panels.append(partial(_plot_values, trial, zoom))
     of_choices = (_plot_levels, _plot_skills) if trial.skills.level.any() else (_plot_actions,)
     panels += [partial(plot, trial, choice, zoom) for plot in of_choices]
@@ -65,7 +67,7 @@ def draw_trial(trial: "Trial", episode: "Episode | None" = None) -> Figure:
         figsize=(across, rows * (max(zoom * height, 1.6) + 1.1) + 0.4), layout="constrained"
     )
     if replayed:
-        figure.suptitle(plain(replayed.title))
+        figure.suptitle(plain(textwrap.fill(replayed.title, int(across / 0.095))))
     for place, plot in enumerate(panels, 1):
         plot(figure.add_subplot(rows, columns, place))
     return add_warning(figure, trial)
@@ -118,8 +120,8 @@ def _plot_visits(trial: "Trial", zoom: float, axes: Axes) -> None:
     bar = _plot_scale(axes, trial, shown, ScalarMappable(LogNorm(1, max(visits.max(), 10)), "plasma_r"), zoom)
     bar.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
     bar.set_xlabel("Visits in training; white is never", fontsize=FONT_SIZE - 1)
-    reached = f"{np.count_nonzero(visits):,} of {len(visits):,} states"
-    axes.set_title(f"Where it went: {reached}", fontsize=FONT_SIZE + 1)
+    reached = "" if visits.all() else f"{np.count_nonzero(visits):,} of "
+    axes.set_title(f"Where it went: {reached}{len(visits):,} states", fontsize=FONT_SIZE + 1)
 
 
 def _plot_values(trial: "Trial", zoom: float, axes: Axes) -> None:
@@ -174,7 +176,7 @@ def _plot_skills(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) ->
     colours[choice < 0] = BLANK
     paint_domain(axes, domain, colours, zoom)
     key = {"an action": _swatch(FLOOR), "no preference": _swatch(np.array(BLANK))}
-    if domain.states <= MOST_NUMBERS and len(skills):
+    if domain.states <= MOST_NUMBERS and len(skills) and not layout_of(domain).backdrop:
         size = min(
             7.5, 36 * zoom * max(panel_size(layout_of(domain))) / domain.states**0.5 / len(str(skills[-1]))
         )

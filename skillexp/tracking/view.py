@@ -8,11 +8,16 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Experiment
 
-SCORES = ("regret", "mean_return", "final_return", "optimal_return", "mean_success")
+SCORES = ("regret", "mean_return", "final_return", "mean_success", "optimal_return")
 _KEY = "scores"
-_COLUMNS = [*(f"metrics.`{name}`" for name in SCORES), "params.`domain`", "params.`method`"]
+_NAME, _SCORES = "attributes.`Run Name`", [f"metrics.`{name}`" for name in SCORES]
+_VIEW = {
+    "selectedColumns": _SCORES,
+    "columnOrder": [_NAME, *_SCORES],
+    "columnWidths": {_NAME: 280} | dict.fromkeys(_SCORES, 115),
+}
 # MLflow's Share button stores a view in the same way.
-VIEW_TAGS = {f"mlflow.sharedViewState.{_KEY}": json.dumps({"selectedColumns": _COLUMNS})}
+VIEW_TAGS = {f"mlflow.sharedViewState.{_KEY}": json.dumps(_VIEW)}
 
 
 def add_view(client: "MlflowClient", experiment: "Experiment") -> bool:
