@@ -9,6 +9,7 @@ import dis
 import hashlib
 import inspect
 import linecache
+import os
 import re
 import sys
 import textwrap
@@ -21,6 +22,7 @@ from typing import Any, NamedTuple
 from skillexp.source import digest, is_library, own_files, source_digest
 
 MAIN = "__main__"
+SECRET_NAME = r"(?:pass(?:word|wd|phrase)|secret|token(?!i)|credential|(?:api|access|private|auth)[_-]?key)"
 LONGEST_CONSTANT = 10_000  # characters of a script's global variable that is written into its source
 DEEPEST = 100  # references in a row; a long linked list would exhaust Python's stack
 _SCALARS = (bool, int, float, complex, str, bytes, type(None))
@@ -29,6 +31,20 @@ _SCALARS = (bool, int, float, complex, str, bytes, type(None))
 class OwnCode(NamedTuple):
     digest: str
     files: dict[str, str]  # the text of each, by its path from where it is imported
+    not_loaded: tuple[str, ...] = ()  # those that Python had not imported at the time, and may never
+
+    @classmethod
+    def of(cls, digest: str, files: dict[str, str]) -> "OwnCode":
+        return cls(digest, files, tuple(path for path in files if module_name(path) not in sys.modules))
+
+    def used_files(self) -> dict[str, str]:
+        """Without those that are named in an import, but have never been loaded."""
+        unused = [path for path in self.not_loaded if module_name(path) not in sys.modules]
+        return {path: text for path, text in self.files.items() if path not in unused}
+
+
+def module_name(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def is_built_in(target: object) -> bool:
@@ -49,18 +65,21 @@ def code_of_targets(targets: Iterable[str]) -> OwnCode:
     targets = sorted(targets)
     # A target such as a.b.c lies in the module a.b, or in a class of the module a.
     modules = {name.rsplit(".", cut)[0] for name in targets if not is_built_in(name) for cut in (1, 2)}
-    return OwnCode(digest([targets, sorted(map(source_digest, modules))]), own_files(modules))
+    return OwnCode.of(digest([targets, sorted(map(source_digest, modules))]), own_files(modules))
 
 
 def code_of(value: Any) -> OwnCode:
     """That of any object: its bytecode, and all the functions and data that it refers to."""
     walk = _Walk()
-    marks = walk.mark(value)
+    try:
+        marks = walk.mark(value)
+    except Exception:  # Looking at an object can run its code. What cannot be hashed is like nothing else.
+        return OwnCode(os.urandom(16).hex(), {})
     files = own_files(walk.modules)
     if walk.definitions:
         parts = ["\n".join(sorted(walk.imports) + sorted(walk.constants)), *walk.definitions]
         files[f"{MAIN}.py"] = "\n\n\n".join(filter(None, parts)) + "\n"
-    return OwnCode(digest([marks, sorted(map(source_digest, walk.modules))]), files)
+    return OwnCode.of(digest([marks, sorted(map(source_digest, walk.modules))]), files)
 
 
 def is_literal(value: Any) -> bool:
@@ -121,7 +140,7 @@ class _Walk:
         if hasattr(value, "dtype") and hasattr(value, "tobytes"):  # of NumPy
             return [value.tolist() if value.dtype.hasobject else hashlib.sha256(value.tobytes()).hexdigest()]
         kind = type(value)
-        if kind.__module__ == MAIN or not is_library(kind.__module__):
+        if kind.__module__ in (MAIN, None) or not is_library(kind.__module__):
             return kind, getattr(value, "__dict__", None)
         # A library's objects may fill caches as they are used, so only what they show of themselves counts.
         return kind, re.sub(r"0x[0-9a-fA-F]+", "", repr(value))
@@ -138,7 +157,7 @@ class _Walk:
             self._imported(function.__module__)
 
     def _imported(self, module: str) -> str:
-        if module != MAIN and not is_library(module):
+        if module and module != MAIN and not is_library(module):
             self.modules.add(module)
         return module
 

@@ -3,13 +3,14 @@
 import hashlib
 import inspect
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, TypeVar
 
-from skillexp.own_code import MAIN, OwnCode, code_of, code_of_targets, is_built_in, target_of
+from skillexp.own_code import MAIN, SECRET_NAME, OwnCode, code_of, code_of_targets, is_built_in, target_of
 from skillexp.settings import Section
 from skillexp.source import look_again
 
@@ -42,7 +43,7 @@ def recipe_of(function: Callable[..., Any]) -> Recipe:
     if not is_built_in(getattr(bare, "__module__", None)):
         look_again()
     odd: list[Any] = []
-    arguments = {key: plain(value, odd) for key, value in given.items()}
+    arguments = plain(given, odd)
     target, code = None if odd else target_of(bare), None
     if target is None or target.startswith(f"{MAIN}."):
         code = code_of([bare, odd])
@@ -76,13 +77,13 @@ def file_sha256(path: Any) -> str | None:
 def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
     try:
         parameters = inspect.signature(function).parameters.values()
-    except ValueError:  # Some compiled functions have no signature.
+    except (TypeError, ValueError):  # Some compiled functions have no signature.
         return {}
-    return {item.name: plain(item.default) for item in parameters if item.default is not item.empty}
+    return plain({item.name: item.default for item in parameters if item.default is not item.empty})
 
 
 def plain(value: Any, odd: list[Any] | None = None) -> Any:
-    """The value as YAML can hold it. What it cannot hold is added to `odd`."""
+    """The value as YAML can hold it. What it cannot hold, or looks secret, is added to `odd`."""
     if isinstance(value, Section):
         value = vars(value)
     elif isinstance(value, os.PathLike):
@@ -90,11 +91,22 @@ def plain(value: Any, odd: list[Any] | None = None) -> Any:
     elif getattr(value, "shape", None) == ():  # a NumPy number
         value = value.item()
     if isinstance(value, dict) and all(type(key) in (str, int) for key in value):
-        return {key: plain(item, odd) for key, item in value.items()}
+        return {
+            key: _stand_in(item, odd) if _is_secret(key, item) else plain(item, odd)
+            for key, item in value.items()
+        }
     if type(value) in (list, tuple):
         return [plain(item, odd) for item in value]
     if value is None or type(value) in (bool, int, float, str):
         return value
+    return _stand_in(value, odd)
+
+
+def _is_secret(key: object, value: object) -> bool:
+    return isinstance(value, str) and bool(re.search(SECRET_NAME, str(key), re.I))
+
+
+def _stand_in(value: Any, odd: list[Any] | None) -> str:
     if odd is not None:
         odd.append(value)
     return f"<{getattr(value, '__name__', type(value).__name__)} {code_of(value).digest[:8]}>"

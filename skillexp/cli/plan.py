@@ -227,6 +227,12 @@ def code_of_option(option: Config) -> OwnCode | None:
 
 def own_code(config: Config) -> dict[str, OwnCode]:
     """By group, the code of each option that is the user's."""
-    return {
-        group: code for group in OPTION_GROUPS if group in config and (code := code_of_option(config[group]))
-    }
+    code = {group: code_of_option(config[group]) for group in OPTION_GROUPS if group in config}
+    if module := environment_module(config["domain"]):
+        code["domain"] = code["domain"] or code_of_targets([f"{module}.register"])
+    return {group: own for group, own in code.items() if own}
+
+
+def environment_module(domain: Config) -> str:
+    """The module that Gymnasium imports for an id such as my_envs:Corridor-v0; empty if there is none."""
+    return str(domain.get("id")).rpartition(":")[0]

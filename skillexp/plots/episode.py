@@ -37,6 +37,7 @@ ACTION, OTHER_SKILLS = "#222222", "#AA99CC"
 CUT_OFF: dict[str, Any] = {"marker": "X", "markersize": 8, "markerfacecolor": "#EE3311"}
 WARNING = "#BB2200"
 MOST_ARROWS = 25
+MOST_UNZOOMED = 3000  # states
 
 
 def draw_episode(trial: "Trial", episode: "Episode") -> Figure:
@@ -89,8 +90,19 @@ def plot_episode(axes: Axes, trial: "Trial", episode: "Episode", zoom: float = 1
         if len(places):
             key[name] = MARK_STYLE | MARKS.get(name, CUT_OFF) | {"zorder": 7}
             axes.plot(*places.T[::-1], scalex=False, scaley=False, **key[name])
+    if len(positions) > MOST_UNZOOMED and not backdrop:
+        _zoom_in(axes, points)
     axes.set_title(_title(episode), fontsize=FONT_SIZE + 1)
     key_below(axes, key)
+
+
+def _zoom_in(axes: Axes, points: np.ndarray) -> None:
+    """Show only the surroundings of a path that covers little of a large domain."""
+    whole = np.abs(np.diff([axes.get_ylim(), axes.get_xlim()]).ravel())
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    if (share := max(1.3 * ((high - low) / whole).max(), 0.06)) < 0.5:
+        (top, left), (bottom, right) = (low + high - share * whole) / 2, (low + high + share * whole) / 2
+        axes.set(xlim=(left, right), ylim=(bottom, top))
 
 
 def key_below(axes: Axes, styles: dict[str, dict[str, Any]]) -> None:

@@ -29,6 +29,10 @@ def with_states(trial: "Trial", episode: "Episode") -> "Trial":
     low, high = agent.basis.bounds[:, plane]
     points[:, plane] = low + (np.argwhere(np.ones((SIDE, SIDE))) + 0.5) / SIDE * (high - low)
     layout = layout_of(points, backdrop.names, backdrop.plane, None if backdrop.has_axes else backdrop)
+    assert layout.backdrop
+    layout = layout._replace(
+        backdrop=layout.backdrop._replace(state_size=np.ptp(layout.backdrop.box(), axis=0) / SIDE)
+    )
     dynamics = _standing_still(len(points), len(agent.weights))
     nowhere = np.empty(0, np.int32)
     return replace(

@@ -14,19 +14,18 @@ from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
-from hydra.utils import get_object
-
 from skillexp.cli.config import Config
-from skillexp.cli.plan import targets_in
+from skillexp.cli.plan import environment_module, targets_in
 from skillexp.cli.targets import bound
 from skillexp.discovery.calling import function_of
-from skillexp.own_code import MAIN
+from skillexp.own_code import MAIN, module_name
 from skillexp.source import is_library, look_again, source_file
-from skillexp.tracking.kept_source import FOLDER, module_name
+from skillexp.tracking.kept_source import FOLDER
 from skillexp.tracking.read import StoredRun
 from skillexp.tracking.record import write_files
 
@@ -38,6 +37,9 @@ def refusal(group: str, option: Config, stored_code: bool) -> str | None:
     label = f"The run's {group}, {option['_name_']},"
     if option["_target_"] is None:
         return f"{label} was made in Python, where no configuration can name it. {how_to_give(group)}"
+    module = environment_module(option) if group == "domain" else ""
+    if module and not stored_code and not (_is_own(module) or is_library(module)):
+        return f"{label} would import {module} from the store. If you trust it, set stored_code=true."
     for target in targets_in(option):
         if not _is_callable(target, stored_code):
             cure = (
@@ -61,8 +63,8 @@ def _is_callable(target: str, stored_code: bool) -> bool:
     if not (stored_code or _BUILT_IN.fullmatch(target) or _is_own(target.partition(".")[0])):
         return False
     try:
-        home = str(getattr(function_of(get_object(target)), "__module__", "builtins"))
-    except ImportError:
+        home = str(getattr(function_of(resolve_name(target)), "__module__", "builtins"))
+    except (ImportError, AttributeError, ValueError):
         return False
     return stored_code or bool(_BUILT_IN.match(home)) or _is_own(home)
 

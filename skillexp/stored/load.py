@@ -113,8 +113,9 @@ def stored_config(run: StoredRun) -> Config:
         raise InputError(
             f"The config.yaml of run {run.id} is missing or damaged. Copy mlruns/ along with mlflow.db."
         ) from None
-    if run.format == 1:  # Its step size never decayed, whatever the domain.
+    if run.format == 1:  # Whatever the domain, its step size never decayed and training had no time limit.
         config["agent"].setdefault("alpha_decay", 0.0)
+        config["training"].setdefault("time_limit", 0)
         config = {"model": {"_option_": "known"}, "change": {}, "skills": {}} | config
     return config
 

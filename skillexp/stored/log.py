@@ -11,12 +11,12 @@ from skillexp.catalog import METHODS
 from skillexp.cli.config import METHOD_SECTIONS, SECTIONS, Config, TopLevel, Tracking, defaults_of
 from skillexp.cli.heading import differing_keys, make_heading
 from skillexp.cli.job import make_section
-from skillexp.cli.plan import RUN_KEYS, Made, Plan, code_of_option, config_file, make_plan
+from skillexp.cli.plan import RUN_KEYS, Made, Plan, code_of_option, config_file, make_plan, own_code
 from skillexp.cli.targets import COMMON_KEYS
 from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 from skillexp.experiment.result import Result
-from skillexp.own_code import OwnCode, is_built_in
+from skillexp.own_code import is_built_in
 from skillexp.recipes import Recipe, plain
 from skillexp.settings import OPTIONS, OwnAbstraction, Phases, option_name
 from skillexp.stored.load import StoredResult
@@ -149,8 +149,10 @@ def _record(heading: Heading, result: Result, plan: Plan | None) -> Record:
     if plan is None:
         assert isinstance(result, StoredResult)
         return Record(heading, result.metrics(), curve_points(result), result.run.files(""))
-    recipes = {"domain": result.domain.recipe, **result.recipes} if plan.job["keep_source"] else {}
-    code: dict[str, OwnCode] = {group: own.code for group, own in recipes.items() if own and own.code}
+    recipes = {"domain": result.domain.recipe, **result.recipes}
+    # A recipe has the code as it was when it ran.
+    code = own_code(plan.config) | {group: own.code for group, own in recipes.items() if own and own.code}
+    code = code if plan.job["keep_source"] else {}
     return with_pictures(make_record(heading, result, config_file(plan), code, plan.job["keep_megabytes"]))
 
 

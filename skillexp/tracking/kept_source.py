@@ -1,18 +1,16 @@
 """The source of the user's own code as a run keeps it, which others may be able to read."""
 
 import re
-import sys
 from collections.abc import Mapping
 
 from skillexp.errors import InputError
-from skillexp.own_code import OwnCode
+from skillexp.own_code import SECRET_NAME, OwnCode
 
 FOLDER = "source"
 MOST_BYTES = 2**20
 
-_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|credential|(?:api|access|private|auth)[_-]?key)\w*"
 _GIVEN = r"""["']?\]?\s*(?::[\w |]+)?[:=,]\s*\(?\s*[rbfu]{0,2}"""  # as in x = , "x": , ["x"] = and ("x",
-_NAMED_TEXT = re.compile(rf"""({_NAME}{_GIVEN})("{{3}}|'{{3}}|"|').*?\2""", re.I | re.S)
+_NAMED_TEXT = re.compile(rf"""({SECRET_NAME}\w*{_GIVEN})("{{3}}|'{{3}}|"|').*?\2""", re.I | re.S)
 _CREDENTIAL = re.compile(
     r"(?<=://)[^\s/'\"]+(?=@)"  # the user and password of a URL
     r"|\b(?:sk-|ghp_|github_pat_|hf_|xox[abp]-|AKIA|Bearer )[\w-]{16,}"
@@ -22,20 +20,15 @@ _CREDENTIAL = re.compile(
 
 
 def source_files(code: Mapping[str, OwnCode]) -> dict[str, bytes]:
-    """source/GROUP/PATH for each file of the code, by group, that Python has loaded."""
+    """source/GROUP/PATH for each file of the code, which is given by group."""
     files = {
         f"{FOLDER}/{group}/{path}": without_secrets(text).encode()
         for group, own in code.items()
-        for path, text in own.files.items()
-        if module_name(path) in sys.modules
+        for path, text in own.used_files().items()
     }
     if (size := sum(map(len, files.values()))) > MOST_BYTES:
         raise InputError(f"it has {size:,} bytes, and a run keeps at most {MOST_BYTES:,}.")
     return files
-
-
-def module_name(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def without_secrets(source: str) -> str:

@@ -27,7 +27,7 @@ def git_url():
 
 
 @pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=NEEDS_GIT)])
-def test_both_commands_work_once_installed(package, tmp_path):
+def test_the_commands_work_once_installed(package, tmp_path):
     for name in ("skillexp", "hydra_plugins", "conf"):
         shutil.copytree(ROOT / name, f"source/{name}", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
@@ -50,5 +50,6 @@ def test_both_commands_work_once_installed(package, tmp_path):
     # This method has the least to compile.
     assert "skillexp-analyze" in installed("skillexp-train", "-m", *SMALL, "method=primitive")
     installed("skillexp-analyze")
+    assert "trial=worst" in installed("skillexp-replay", "--help")
     assert "--port" in installed("skillexp-ui", "--help")
     assert "hanoi,primitive" in Path("reports/summary.csv").read_text()

@@ -26,7 +26,7 @@ from tests.cli.helpers import (
 JOBLIB = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
 
 
-def test_joblib_gives_the_same_results_and_shares_stages(tmp_path):
+def test_joblib_gives_the_same_results_and_shares_stages(tmp_path, empty_store):
     write("mine.py", "def find(graph, rng): pass\n")
     write("conf/method/mine.yaml", "_target_: mine.find\n")
     done = train(
@@ -45,7 +45,7 @@ def test_joblib_gives_the_same_results_and_shares_stages(tmp_path):
     assert sorted(run.data.metrics["seconds/skills"] > 0 for run in runs.values()) == [False, True]
 
 
-def test_stopping_joblib_gives_killed():
+def test_stopping_joblib_gives_killed(empty_store):
     with started([*TRAIN, *SMALL, "training.epoch_steps=1000000000000", *JOBLIB]) as process:
         wait_until(lambda: statuses() == ["RUNNING"])
         os.kill(process.pid, signal.SIGTERM)
@@ -82,7 +82,10 @@ def test_jobs_share_the_cores(launcher, shares, monkeypatch):
 # It sends its own process the signals that SLURM would, on its first call or on every one.
 SIGNALLED = """
 import os, signal, time
+from skillexp.cli import launchers
 def find(graph, rng, signals, always):
+    if signals == ["SIGTERM"]:  # No warning will follow, so there is no need to wait long for one.
+        launchers.GRACE = 1
     if always or not os.path.exists("signalled"):
         open("signalled", "w").close()
         for name in signals:
@@ -101,7 +104,7 @@ def find(graph, rng, signals, always):
     ],
     ids=["preempted", "out of time", "cancelled"],
 )
-def test_submitit_jobs_answer_signals(signals, minutes, message, ends):
+def test_submitit_jobs_answer_signals(signals, minutes, message, ends, empty_store):
     write("mine.py", SIGNALLED)
     write("conf/method/mine.yaml", f"_target_: mine.find\nsignals: [{signals}]\nalways: {minutes == 5}\n")
     launcher = ["hydra/launcher=submitit_local", f"hydra.launcher.timeout_min={minutes}"]

@@ -14,7 +14,7 @@ ENDLESS = [*SMALL, "method=primitive", "-m", "training.epoch_steps=100,100000000
 
 
 @pytest.mark.parametrize(("number", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
-def test_a_signal_gives_killed(number, send):
+def test_a_signal_gives_killed(number, send, empty_store):
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 

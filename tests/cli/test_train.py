@@ -81,7 +81,7 @@ def test_a_copied_folder_is_extended_and_its_runs_repeat_exactly(main_job):
     assert sorted(main_job.rglob("*")) == before
 
 
-def test_a_users_code_is_followed_and_its_errors_fail_only_its_run():
+def test_a_users_code_is_followed_and_its_errors_fail_only_its_run(empty_store):
     write("my_part.py", "SIZE = 2\n")
     write(
         "mine.py",
@@ -125,7 +125,7 @@ def test_an_edit_to_the_computing_code_changes_the_identity():
     assert codes[0] == codes[1] != codes[2]
 
 
-def test_shared_stages_change_no_result_and_unconverged_skills_are_reported():
+def test_shared_stages_change_no_result_and_unconverged_skills_are_reported(empty_store):
     sweep = ["-m", *SMALL, "skills=macro_q", "skills.budget=1", "agent.alpha=0.2,0.4", "task=default,random"]
     assert "skills did not converge in hanoi graphwave" in train(*sweep).stdout
     client = client_of()
@@ -143,7 +143,7 @@ def test_shared_stages_change_no_result_and_unconverged_skills_are_reported():
     assert np.load(artifact(client, last, "curves.npz"))["positions"].shape == (27, 2)
 
 
-def test_a_users_agent_sweeps_beside_the_built_in_one():
+def test_a_users_agent_sweeps_beside_the_built_in_one(empty_store):
     shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
     own = next(Path("conf/agent").glob("*.yaml")).stem
     train("-cd", "conf", "-m", *SMALL, f"agent=option_q,{own}", "agent.alpha=0.2", "agent.n_step=true")
@@ -155,7 +155,7 @@ def test_a_users_agent_sweeps_beside_the_built_in_one():
     assert mine.metrics["seconds/skills"] == 0 < built_in.metrics["seconds/skills"]
 
 
-def test_a_notebooks_backend_loses_no_run():
+def test_a_notebooks_backend_loses_no_run(empty_store):
     notebook = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     done = train("-m", *SMALL, "method=primitive", "seed=range(10)", env=notebook)
     assert done.stderr.count(": finished") == 10
@@ -163,7 +163,7 @@ def test_a_notebooks_backend_loses_no_run():
     assert len(list(Path("mlruns").glob("*/*/artifacts/curve.png"))) == 10
 
 
-def test_neither_a_side_metric_nor_the_end_of_the_recording_process_loses_a_run():
+def test_neither_a_side_metric_nor_the_end_of_the_recording_process_loses_a_run(empty_store):
     write(
         "mine.py",
         "import multiprocessing\nfrom skillexp.discovery.graph_tools import measures\n"

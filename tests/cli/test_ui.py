@@ -6,9 +6,10 @@ import socket
 import sys
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.cli.helpers import command, serving
+from tests.cli.helpers import client_of, command, runs_of, serving
 
 UI = [sys.executable, "-c", "from skillexp.cli.ui import main; main()"]
 NAMES = ["hanoi graphwave", "hanoi louvain", "four_rooms graphwave", "four_rooms louvain"]
@@ -27,6 +28,10 @@ def test_the_ui_opens_on_the_runs_and_shows_their_curves_and_pictures(main_job, 
         page.goto(link)
         for name in NAMES:
             expect(page.get_by_role("link", name=name)).to_be_visible()
+        cells = page.locator('.ag-cell[col-id="metrics.`regret`"]')
+        expect(cells.first).to_be_in_viewport()
+        regrets = [run.data.metrics["regret"] for run in runs_of(client_of(folder))]
+        assert sorted(map(float, cells.all_inner_texts())) == pytest.approx(sorted(regrets))
 
         page.locator(".ag-header-select-all input:visible").first.check()
         page.get_by_role("button", name="Compare").click()

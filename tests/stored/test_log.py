@@ -134,6 +134,19 @@ def test_source_is_kept_without_credentials_or_files_that_were_not_loaded(empty_
     }
 
 
+def test_a_secret_argument_is_not_stored_and_no_object_breaks_a_run(empty_store):
+    class Touchy:
+        def __getattr__(self, name):
+            raise RuntimeError(name)
+
+    touchy = Touchy()
+    _, run_id = logged(corridor(4), partial(lambda graph, rng, api_key: touchy and None, api_key="hunter2"))
+    assert "method.api_key" in sx.load_runs()[run_id].params
+    assert (
+        b"hunter2" not in Path("mlflow.db").read_bytes() + (stored_files(run_id) / "config.yaml").read_bytes()
+    )
+
+
 @pytest.mark.parametrize(
     "line",
     [

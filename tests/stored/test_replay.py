@@ -163,6 +163,31 @@ def test_a_lambda_is_found_in_its_session_and_must_be_given_in_another(empty_sto
     changed(run_id, method="louvain", match="method was replaced")
 
 
+ENVIRONMENT = """
+import gymnasium
+gymnasium.register("Short-v0", "gymnasium.envs.classic_control:MountainCarEnv", max_episode_steps=50)
+def coarse(observation):
+    return round(observation[0] * 20), bool(observation[1] > 0)
+"""
+
+
+def test_a_run_in_an_environment_is_loaded_and_replayed(empty_store):
+    with own_module("cars", ENVIRONMENT) as cars:
+        domain, short = sx.domains.gymnasium("cars:Short-v0"), sx.Training(epochs=2, epoch_steps=200)
+        result, run_id = logged(domain, "primitive", abstraction=cars.coarse, training=short)
+        LOGGED_OBJECTS.clear()
+        replayed = sx.replay(run_id, 0)
+    assert replayed.original and len(replayed.episode.points) == 1 + 50
+    assert (stored_files(run_id) / "source/domain/cars.py").read_text() == ENVIRONMENT
+    loaded = sx.load_runs()[run_id]
+    assert loaded.regret is None and loaded.first.policy == result.first.policy == replayed.policy
+    assert np.array_equal(
+        loaded.first.domain.layout.backdrop.points, result.first.domain.layout.backdrop.points
+    )
+    with pytest.raises(sx.InputError, match="cannot act in its environment"):
+        sx.play(loaded.first)
+
+
 @pytest.mark.parametrize("target", ["os.mkdir", "mine.os.mkdir", "skillexp.tracking.unsent.os.mkdir"])
 def test_a_configuration_cannot_call_what_it_likes(empty_store, target):
     with own_module("mine", "import os\n" + BLOCKS) as mine:

@@ -10,11 +10,14 @@ from select import select
 
 import pytest
 
+import skillexp as sx
 from skillexp.errors import InputError
 from skillexp.tracking.recorder import Recorder
 from skillexp.tracking.store import open_store
 from tests.analysis.helpers import open_report
 from tests.cli.helpers import SMALL, analyze, free_port, returns_of, serving, train
+from tests.random_domains import corridor
+from tests.stored.helpers import QUICK, own_module
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +107,15 @@ def test_submitit_jobs_log_to_the_server(server, tmp_path, page):
     assert (
         page.locator("#learning_curves .plot svg").count() == page.get_by_alt_text("hierarchy").count() == 1
     )
+
+
+def test_results_are_logged_to_the_server_loaded_and_replayed(server):
+    with own_module("mine", "def find(graph, rng):\n    return [[0, 0, 1, 1]]\n") as mine:
+        result = sx.run(corridor(4), mine.find, **QUICK)
+    (run_id,) = sx.log(result, "python", uri=server).values()
+    assert sx.load_runs("python", uri=server)[run_id].first.policy == result.first.policy
+    Path("mine.py").unlink()
+    assert sx.replay(run_id, "worst", uri=server, stored_code=True).original
 
 
 def test_an_experiment_whose_files_the_server_would_not_get_is_refused(server, tmp_path):
