@@ -14,7 +14,6 @@ from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
-from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
@@ -23,6 +22,7 @@ from skillexp.cli.config import Config
 from skillexp.cli.plan import environment_module, targets_in
 from skillexp.cli.targets import bound
 from skillexp.discovery.calling import function_of
+from skillexp.errors import InputError
 from skillexp.own_code import MAIN, module_name
 from skillexp.source import is_library, look_again, source_file
 from skillexp.tracking.kept_source import FOLDER
@@ -63,9 +63,10 @@ def _is_callable(target: str, stored_code: bool) -> bool:
     if not (stored_code or _BUILT_IN.fullmatch(target) or _is_own(target.partition(".")[0])):
         return False
     try:
-        home = str(getattr(function_of(resolve_name(target)), "__module__", "builtins"))
-    except (ImportError, AttributeError, ValueError):
+        function = function_of(bound({"_target_": target, "_name_": target}))
+    except InputError:
         return False
+    home = str(getattr(function, "__module__", "builtins"))
     return stored_code or bool(_BUILT_IN.match(home)) or _is_own(home)
 
 
