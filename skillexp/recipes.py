@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, TypeVar
 
-from skillexp.own_code import MAIN, SECRET_NAME, OwnCode, code_of, code_of_targets, is_built_in, target_of
+from skillexp.own_code import SECRET_NAME, OwnCode, code_of, code_of_targets, is_built_in
+from skillexp.scripts import MAIN, target_of
 from skillexp.settings import Section
 from skillexp.source import look_again
 

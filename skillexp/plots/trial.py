@@ -64,7 +64,7 @@ def draw_trial(trial: "Trial", episode: "Episode | None" = None) -> Figure:
     columns = 2 if len(panels) == 4 else 3
     rows, across = -(-len(panels) // columns), columns * max(zoom * width + 0.3, 4.2)
     figure = NotebookFigure(
-        figsize=(across, rows * (max(zoom * height, 1.6) + 1.1) + 0.4), layout="constrained"
+        figsize=(across, rows * (max(zoom * height, 1.6) + 1.25) + 0.4), layout="constrained"
     )
     if replayed:
         figure.suptitle(plain(textwrap.fill(replayed.title, int(across / 0.095))))
@@ -111,7 +111,9 @@ def _plot_progress(replayed: Replay, axes: Axes) -> None:
         axes.axvline(step, **CHANGE)
     label_axes(axes, "Training steps", "Return", "How it learned")
     axes.xaxis.set(major_locator=MaxNLocator(5), major_formatter=EngFormatter(sep=""))
-    axes.legend(fontsize=FONT_SIZE - 1, framealpha=0.85, edgecolor="none")
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=2, frameon=False, fontsize=FONT_SIZE - 1
+    )
 
 
 def _plot_visits(trial: "Trial", zoom: float, axes: Axes) -> None:

@@ -13,6 +13,7 @@ from skillexp.cli.config import CONF, TEXT, Tracking, defaults_of, register
 from skillexp.cli.errors import short_errors
 from skillexp.cli.help import print_help
 from skillexp.cli.job import make_section
+from skillexp.errors import InputError
 from skillexp.settings import FLAG, Rule, Section, setting
 
 if TYPE_CHECKING:
@@ -46,8 +47,11 @@ def replay(config: DictConfig) -> None:
         from skillexp.tracking.finding import find_run
 
         stored = StoredResult(find_run(store.uri, request.run, store.experiment))
-        replayed = replay_of(stored, request.trial, request.stored_code, {})
-        _report(replayed, Path(request.out).expanduser())
+        try:
+            (out := Path(request.out).expanduser()).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make out={request.out}: {error.strerror}. Set another.") from error
+        _report(replay_of(stored, request.trial, request.stored_code, {}), out)
 
 
 def main() -> None:

@@ -23,7 +23,8 @@ from skillexp.cli.plan import environment_module, targets_in
 from skillexp.cli.targets import bound
 from skillexp.discovery.calling import function_of
 from skillexp.errors import InputError
-from skillexp.own_code import MAIN, module_name
+from skillexp.own_code import module_name
+from skillexp.scripts import MAIN, NOT_KEPT
 from skillexp.source import is_library, look_again, source_file
 from skillexp.tracking.kept_source import FOLDER
 from skillexp.tracking.read import StoredRun
@@ -42,15 +43,13 @@ def refusal(group: str, option: Config, stored_code: bool) -> str | None:
         return f"{label} would import {module} from the store. If you trust it, set stored_code=true."
     for target in targets_in(option):
         if not _is_callable(target, stored_code):
-            cure = (
-                ""
-                if stored_code
-                else "If you trust the store, stored_code=true runs what it holds and names. "
+            lack = "is neither built in nor in your own files here. Replay in the folder where it ran"
+            if target.startswith(f"{MAIN}."):
+                lack = "a script or a notebook defined"
+            cure = "If you trust the store, stored_code=true runs what it holds and names. " * (
+                not stored_code
             )
-            return (
-                f"{label} needs {target}, which is neither built in nor in your own files here. "
-                f"Replay in the folder where it ran. {cure}{how_to_give(group)}"
-            )
+            return f"{label} needs {target}, which {lack}. {cure}{how_to_give(group)}"
     return None
 
 
@@ -81,6 +80,8 @@ def from_stored_script(group: str, option: Config, source: Path) -> partial | No
     script = source / FOLDER / group / f"{MAIN}.py"
     if not (str(option["_target_"]).startswith(f"{MAIN}.") and script.exists()):
         return None
+    if lacking := re.search(f"^{NOT_KEPT}(.*)", script.read_text("utf-8"), re.M):
+        raise InputError(f"The run's {group} uses {lacking[1]}, which was not stored. {how_to_give(group)}")
     function = attrgetter(option["_target_"].removeprefix(f"{MAIN}."))(
         SimpleNamespace(**runpy.run_path(str(script)))
     )

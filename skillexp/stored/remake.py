@@ -10,8 +10,9 @@ from skillexp.cli.job import make_section, section_class
 from skillexp.cli.plan import code_of_option, method_sections, own_argument
 from skillexp.cli.targets import COMMON_KEYS, bound, make_domain
 from skillexp.errors import InputError
-from skillexp.own_code import MAIN, OwnCode
+from skillexp.own_code import OwnCode
 from skillexp.recipes import recipe_of
+from skillexp.scripts import MAIN
 from skillexp.settings import Phases
 from skillexp.stored.changes import changed_arguments, changed_code, changed_input
 from skillexp.stored.importing import from_stored_script, how_to_give, refusal

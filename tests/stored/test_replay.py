@@ -115,9 +115,12 @@ def test_chance_outside_the_seed_does_not_pass_for_the_original(empty_store):
 CELL = """
 import numpy as np
 from collections import defaultdict
+from typing import NamedTuple
 SIZE, UNUSED = 3, 'private'
+class Sizes(NamedTuple):
+    block: int = SIZE
 def block(state):
-    return state // SIZE
+    return state // Sizes().block
 def find(graph, rng, shift=0):
     return [np.array([block(state + shift) for state in range(graph.states)])]
 class Restless:
@@ -147,6 +150,18 @@ def test_a_notebooks_code_is_kept_by_the_definition(empty_store):
     replayed = sx.replay(run_id, stored_code=True)
     assert replayed.original and replayed.agent.count == result.first.agent.count
     assert "Its values" not in texts_of(sx.draw_trial(replayed))
+
+
+def test_text_that_a_notebook_read_is_not_stored(empty_store):
+    write("pin", "hunter2")
+    with notebook() as cell:
+        main = cell("from pathlib import Path\nPIN, MODE = Path('pin').read_text(), 'fast'")
+        run_id = logged(corridor(4), cell("def find(graph, rng):\n    assert PIN and MODE").find)[1]
+        assert main.PIN == "hunter2"
+    source = (stored_files(run_id) / "source/method/__main__.py").read_text()
+    assert "MODE = 'fast'" in source and "hunter2" not in source
+    with pytest.raises(sx.InputError, match="uses PIN, of type str, which was not stored"):
+        sx.replay(run_id, stored_code=True)
 
 
 def test_a_lambda_is_found_in_its_session_and_must_be_given_in_another(empty_store):
