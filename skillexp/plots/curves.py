@@ -74,7 +74,7 @@ class Lines(NamedTuple):
 
     def draw(self, sheet: Sheet, note: str = "") -> Iterator[Figure]:
         crowded = max(len(panel.curves) for panel in self.panels) > FEW_LINES
-        shape = Shape(2.1, 1.5, 0.8, 1.15) if crowded else Shape(1.5, 1.5, 0.8, 0.95)
+        shape = Shape(2.1 if crowded else 1.5, 1.5, 0.8, 0.95)
         legend = {name: style.keywords for name, style in self.styles.items()} | self.guides
         for page in pages([panel.title for panel in self.panels], shape, sheet, note, legend):
             for index, axes in page.grid.items():

@@ -112,11 +112,12 @@ class GoalMap(NamedTuple):
 class GoalMaps(NamedTuple):
     """Rows of maps of one layout: each variant's score by goal, then its excess over a baseline."""
 
+    title: str
     layout: Layout
     rows: Sequence[Sequence[GoalMap | None]]  # equally long, and each with one scale
 
     def draw(self, sheet: Sheet, note: str = "") -> Iterator[Figure]:
-        width, height = panel_size(self.layout)
+        note, (width, height) = f"{self.title}. {note}", panel_size(self.layout)
         shape = Shape(
             1.2, 1.2, height / width, min(1.1, 1.2 * height / width), 2, _SCALE_INCHES, 0, len(self.rows)
         )
@@ -134,7 +135,7 @@ class GoalMaps(NamedTuple):
             for index, axes in page.grid.items():
                 axes.set_axis_off()
                 if panel := maps[index]:
-                    zoom = min(page.panel[0] / width, page.panel[1] / height)
+                    zoom = 1.25 * min(page.panel[0] / width, page.panel[1] / height)
                     paint(axes, self.layout, panel.scale.mappable.to_rgba(panel.values, bytes=True), zoom)
                     for dots in axes.collections:  # outlined, since no difference is white
                         dots.set(edgecolor="#555555", linewidth=0.3)

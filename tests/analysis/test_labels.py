@@ -84,6 +84,11 @@ def test_order_takes_old_names_or_new_and_leaves_the_rest_as_it_was():
 def test_mistakes_in_labels_are_named():
     with pytest.raises(InputError, match=r"names calls four_rooms and hanoi 'hanoi'"):
         frames_of(STUDY, names={"four_rooms": "hanoi"})
+    with pytest.raises(InputError, match="names calls a and b 'x'"):
+        runs = [
+            made_run([0.1], {"agent.alpha": alpha}, method=name) for name, alpha in [("a", 0.1), ("b", 0.2)]
+        ]
+        frames_of(runs, names={"a": "x", "b": "x"})
     with pytest.raises(InputError, match="colours gives louvain the colour 'bleu'"):
         Labels(colours={"louvain": "bleu"})
     labels = Labels(

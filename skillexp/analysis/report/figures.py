@@ -138,12 +138,11 @@ def goal_pictures(
         }
         shown.sort(key=lambda c: c.variant in differences)  # the baseline first
         notes = [
-            f"{title}.",
             left_out(len(shown), len(everyone[title]), "variants"),
             left_out(len(problems), len(by_problem(mappable)), "problems' maps"),
         ]
         layout = Layout(arrays["positions"], bool(arrays["cells"]))
-        chart = heat_maps.GoalMaps(layout, list(_goal_rows(shown, differences, score)))
+        chart = heat_maps.GoalMaps(brief(title), layout, list(_goal_rows(shown, differences, score)))
         name = file_name("goals", index, problem[0].settings["domain"])
         caption = f"Each state has the mean {score} of the trials whose goal it was. Grey was never a goal."
         yield Picture(

@@ -67,21 +67,17 @@ def _contest(problem: Sequence[Standing], entrant: Mapping[str, str]) -> Contest
 
 
 def _winners(contests: Sequence[Contest]) -> Iterator[str]:
-    def where(own: Sequence[Contest]) -> str:
+    def where(own: Sequence[Contest], everywhere: str = "any problem") -> str:
         names = listed([one.problem for one in own], 4)
         if len(contests) == 1:
             return names
-        share = (
-            "every problem"
-            if len(own) == len(contests)
-            else f"{len(own):,} of the {len(contests):,} problems"
-        )
+        share = everywhere if len(own) == len(contests) else f"{len(own):,} of the {len(contests):,} problems"
         return f"{share}: {names}"
 
     tested = [one for one in contests if one.rivals and not one.untested]
     won = grouped([one for one in tested if one.won], lambda one: one.leader)
     for leader, own in sorted(won.items(), key=lambda pair: -len(pair[1]))[:MOST_SENTENCES]:
-        yield f"{leader} wins, significantly, on {where(own)}."
+        yield f"{leader} wins, significantly, on {where(own, 'every problem')}."
     if own := [one for one in tested if one.close]:
         leads = Counter(one.leader for one in own if not one.rivals[0].best).most_common(3)
         leaders = "; ".join(leader + f" on {count:,}" * (len(own) > 1) for leader, count in leads)

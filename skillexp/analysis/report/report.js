@@ -103,8 +103,8 @@ function sortBy(heading) {
   const isText = heading.matches(".name, .text"), sign = rising ? 1 : -1;
   const text = (row) => row.cells[heading.cellIndex].textContent;
   const compare = (one, other) => {
-    if (isText) return sign * words.compare(text(one), text(other));
     const a = numberIn(text(one)), b = numberIn(text(other));
+    if (isText || (isNaN(a) && isNaN(b))) return sign * words.compare(text(one), text(other));
     return isNaN(a) - isNaN(b) || sign * ((a > b) - (a < b)); // Empty cells come last either way.
   };
   body.append(...[...body.rows].sort(compare));

@@ -60,13 +60,13 @@ class Labels:
 
     def apply(self, configurations: Sequence["Configuration"]) -> list["Configuration"]:
         """The configurations under their new names, in the new order, and each with its colour."""
-        for names in {c.problem for c in configurations}, {c.variant for c in configurations}:
+        methods = {c.method for c in configurations}
+        for names in {c.problem for c in configurations}, {c.variant for c in configurations}, methods:
             for new, same in grouped(sorted(names), self.rename).items():
                 if len(same) > 1 or not new.strip():
                     raise InputError(
                         f"names calls {' and '.join(same)} {new!r}. Give each a name of its own."
                     )
-        methods = {c.method for c in configurations}
         families = [self._family(c, methods) for c in configurations]
         chosen = {family: colour for family in families if (colour := self._colour(family))}
         colours = method_colours(families, chosen)
