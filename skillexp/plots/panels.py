@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import ceil, inf
 from typing import Any, NamedTuple
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -118,7 +119,8 @@ def pages(
         figure.set_layout_engine(engine)
         yield Page(figure, grid, across, (width, height))
         engine.execute(figure)  # once, here: savefig would draw everything twice for each format
-        figure.set_layout_engine("none")
+        with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)
         for axes in grid.values():
             _thin_ticks(axes)
             _keep_inside(axes, sheet.width)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from skillexp.analysis import comparisons, learning_curves, summarize
+from skillexp.colours import method_colour
 from skillexp.domains import hanoi
 from skillexp.errors import InputError
 from skillexp.experiment.run import run
@@ -24,6 +25,9 @@ def test_results_in_memory_get_the_same_statistics():
     assert table["difference"][0] == pytest.approx(results["mine"].mean_return - results["none"].mean_return)
     figure = learning_curves(results)
     assert len(figure.axes) == 1 and set(results) <= set(texts_of(figure))
+    figure = learning_curves(results, width="column", names={"none": "No skills"}, order=["none"])
+    assert figure.get_figwidth() == 3.17 and figure.legends[0].get_texts()[0].get_text() == "No skills"
+    assert figure.axes[0].lines[0].get_color() == method_colour("primitive")
 
 
 def test_other_domains_and_evaluations_get_their_own_panels():

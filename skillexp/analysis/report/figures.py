@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from skillexp.analysis.report.cells import with_interval
 from skillexp.analysis.report.selection import (
     MOST_PANELS,
     for_one_legend,
@@ -16,7 +17,6 @@ from skillexp.analysis.report.selection import (
     some_variants,
 )
 from skillexp.analysis.report.styles import variant_styles
-from skillexp.analysis.report.tables import with_interval
 from skillexp.analysis.runs.baselines import Baseline, pairs
 from skillexp.analysis.runs.configurations import Configuration, by_problem
 from skillexp.analysis.runs.labels import brief

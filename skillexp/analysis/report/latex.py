@@ -7,8 +7,8 @@ second block under the first, and what does not fit on a page goes into another 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from skillexp.analysis.report.cells import BEST, TIED, TextTable
 from skillexp.analysis.report.latex_text import POINTS, escape, line_count, text_width, wrapping
-from skillexp.analysis.report.tables import BEST, TIED, TextTable
 from skillexp.plots.sizes import TALLEST, WIDTHS
 
 # After \begin{document}, LaTeX lets \@nodocument be \relax.
@@ -85,10 +85,8 @@ def _document(lines: Iterable[str]) -> str:
 def _fit(table: TextTable, inches: float, turned: bool = False) -> list[list[Block]]:
     """The blocks of each float."""
     # A caption is set in the document's own size, which is about a third larger.
-    words = 1.3 * line_count(f"Table 1: {table.title}. {table.caption}", inches / 1.3) + line_count(
-        table.note, inches
-    )
-    room = max(TALLEST + 0.5 - words * _LINE, TALLEST / 2)
+    caption = 1.3 * line_count(f"Table 1: {table.title}. {table.caption}", inches / 1.3)
+    room = max(TALLEST + 0.5 - _LINE * (caption + line_count(table.note, inches)), TALLEST / 2)
     floats: list[list[Block]] = [[]]
     for columns in _column_groups(table, inches, turned):
         for block in _blocks(columns, room):

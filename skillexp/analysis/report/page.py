@@ -7,10 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from skillexp.analysis.report.cells import TEXT, TextTable
 from skillexp.analysis.report.glossary import Glossary
 from skillexp.analysis.report.interactive import plots
 from skillexp.analysis.report.selection import take_in_turns
-from skillexp.analysis.report.tables import TEXT, TextTable
 from skillexp.analysis.report.vega import library
 from skillexp.analysis.runs.configurations import Configuration
 from skillexp.analysis.runs.labels import brief

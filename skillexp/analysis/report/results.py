@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from skillexp.analysis.report.tables import BEST, NOTHING, TIED, TextTable, fixed, places_for
+from skillexp.analysis.report.cells import BEST, NOTHING, TIED, TextTable, fixed, places_for
 from skillexp.analysis.runs.configurations import Configuration
 from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.runs.names import TUNED_TO, joined, parts_of
@@ -18,7 +18,7 @@ def results_table(frames: Frames, errors: bool = True) -> TextTable:
     configurations, problems, chosen = frames.configurations, frames.standings, ""
     if len({c.variant for c in configurations}) > MOST_VARIANTS:
         best = {choice.winner[0].variant for choice in frames.choices}
-        own = [c for c in configurations if c.variant in best or c.is_tuned]
+        own = [c for c in configurations if c.is_tuned or best & {c.variant, *c.equal_variants}]
         chosen = " Each method has its best settings over these domains." * (len(own) < len(configurations))
         configurations, problems = own, all_standings(own, frames.score)
     rows = list(dict.fromkeys(c.variant for c in sorted(configurations, key=lambda c: c.place)))
@@ -101,9 +101,9 @@ def _with_tuning_below(table: TextTable) -> TextTable:
     for name in table.names["Method"]:
         plain, tuned, values = name.rpartition(TUNED_TO)
         names.append(f"{plain}tuned)" if tuned else name)
-        notes += [f"{plain.rstrip(' (,')}{')' * plain.endswith(', ')}: {values.removesuffix(')')}."] * bool(
-            tuned
-        )
+        if tuned:
+            method = plain.removesuffix(" (") if plain.endswith(" (") else plain.removesuffix(", ") + ")"
+            notes.append(f"{method}: {values.removesuffix(')')}.")
     if not notes or len(set(names)) < len(names):
         return table
     return table._replace(names={"Method": names}, note="Tuned settings. " + " ".join(notes))

@@ -1,47 +1,21 @@
 """The tables of an analysis as text, for the page and for LaTeX alike."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import partial
-from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from skillexp.analysis.report.cells import NOTHING, TextTable, fixed, places_for, with_error, with_interval
 from skillexp.analysis.report.glossary import regret_floor
 from skillexp.analysis.runs.configurations import Configuration, Suite
 from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.analysis.statistics.frames import Frames
 
-NOTHING = "–"
-BEST, TIED, TEXT = "best", "tied", "text"  # how a cell may be marked; the last is no number
 MOST_CHANGES = 4  # that get a column each
 LEFT_OUT_OF_MEAN = (
     "A geometric mean leaves out domains where a side scores 0, or where the baseline is not the same."
 )
-
-
-class TextTable(NamedTuple):
-    """A table whose cells are ready to print."""
-
-    name: str  # of the CSV file that has its numbers
-    title: str
-    caption: str
-    names: dict[str, list[str]]  # columns of names, by heading
-    numbers: dict[str, list[str]]
-    marks: Mapping[str, Sequence[str]] = {}  # for some columns of numbers: each cell's, or ""
-    note: str = ""  # goes under the table
-
-    def mark(self, heading: str, row: int) -> str:
-        return self.marks[heading][row] if heading in self.marks else ""
-
-    @property
-    def header(self) -> list[str]:
-        return [*self.names, *self.numbers]
-
-    @property
-    def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*self.names.values(), *self.numbers.values(), strict=True))
 
 
 def text_tables(frames: Frames) -> Iterator[TextTable]:
@@ -70,15 +44,6 @@ def _having(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
     return frame[frame.reindex(columns=keys).notna().any(axis=1)]
 
 
-def fixed(values: pd.Series | Sequence[float], digits: int | pd.Series = 0) -> list[str]:
-    """The values with so many decimal places."""
-    cells = zip(values, np.broadcast_to(digits, len(values)), strict=True)
-    return [
-        NOTHING if pd.isna(v) else f"{v:z,.{places}f}".replace("-", "−").replace("inf", "∞")
-        for v, places in cells
-    ]
-
-
 def _steps(values: pd.Series) -> list[str]:
     return [text.replace("∞", "never") for text in fixed(values)]
 
@@ -87,22 +52,6 @@ def _digits(frame: pd.DataFrame, *keys: str) -> pd.Series:
     """Decimal places for each row, by its problem's largest value."""
     largest = frame[list(keys)].abs().max(axis=1).groupby(frame["problem"]).transform("max")
     return largest.map(places_for)
-
-
-def places_for(largest: float) -> int:
-    """Enough decimal places for three figures of this value."""
-    return int(np.clip(2 - np.floor(np.log10(largest if largest > 0 else 1)), 1, 8))
-
-
-def _with_error(frame: pd.DataFrame, name: str, digits: int | pd.Series) -> list[str]:
-    value, error = (fixed(frame[key], digits) for key in (name, f"{name}_se"))
-    return [v if e == NOTHING else f"{v} ± {e}" for v, e in zip(value, error, strict=True)]
-
-
-def with_interval(frame: pd.DataFrame, name: str, digits: int | pd.Series = 2) -> list[str]:
-    """Each row's estimate `name`, such as `0.24 [0.10, 0.51]`."""
-    columns = (fixed(frame[name + suffix], digits) for suffix in ("", "_low", "_high"))
-    return [v if low == NOTHING else f"{v} [{low}, {high}]" for v, low, high in zip(*columns, strict=True)]
 
 
 def _p_values(values: pd.Series) -> list[str]:
@@ -143,10 +92,10 @@ def _summary(frame: pd.DataFrame, formats: Set[int]) -> TextTable:
     digits = _digits(frame, "mean_return", "optimal_return")
     numbers = {
         "Trials": fixed(frame["trials"]),
-        "Mean return": _with_error(frame, "mean_return", digits),
-        "Final return": _with_error(frame, "final_return", digits),
-        "Regret": _with_error(frame, "regret", 3),
-        "Success": _with_error(frame, "mean_success", 2) if "mean_success" in frame else [NOTHING],
+        "Mean return": with_error(frame, "mean_return", digits),
+        "Final return": with_error(frame, "final_return", digits),
+        "Regret": with_error(frame, "regret", 3),
+        "Success": with_error(frame, "mean_success", 2) if "mean_success" in frame else [NOTHING],
         "Steps to 90%": _steps(frame["steps_to_90"]),
         "Never": fixed(frame["never_reached_90"]),
     }

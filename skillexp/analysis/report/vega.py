@@ -38,6 +38,7 @@ def library() -> str:
         return kept.read_text("utf-8")
     script = javascript_bundle("window.vegaEmbed = vegaEmbed;")
     with suppress(OSError):  # as where the installation is read-only
+        kept.parent.mkdir(exist_ok=True)
         (draft := kept.with_suffix(f".{os.getpid()}")).write_text(script, "utf-8")
         draft.replace(kept)
     return script

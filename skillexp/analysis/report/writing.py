@@ -9,6 +9,7 @@ import matplotlib
 
 from skillexp.analysis.report import figures, latex
 from skillexp.analysis.report.ablation_figures import ablation_pictures
+from skillexp.analysis.report.cells import TextTable
 from skillexp.analysis.report.findings import Findings, findings
 from skillexp.analysis.report.folder import replacing
 from skillexp.analysis.report.interval_figures import iqm_pictures, ratio_pictures
@@ -16,7 +17,7 @@ from skillexp.analysis.report.page import render_page
 from skillexp.analysis.report.preset import preset
 from skillexp.analysis.report.results import print_layouts, results_table
 from skillexp.analysis.report.selection import listed
-from skillexp.analysis.report.tables import TextTable, text_tables
+from skillexp.analysis.report.tables import text_tables
 from skillexp.analysis.runs.baselines import Baseline, find_baselines
 from skillexp.analysis.runs.configurations import Configuration, by_problem
 from skillexp.analysis.runs.labels import Labels
