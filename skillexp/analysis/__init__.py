@@ -36,6 +36,8 @@ def load_results(
     baseline: str | Sequence[str] | None = None,
     best_of: Sequence[str] | None = None,
     score: str | None = None,
+    names: Mapping[str, str] | None = None,
+    order: Sequence[str] = (),
 ) -> pd.DataFrame:
     """What `analyze.py` writes into summary.csv, or into the CSV file that `table` names.
 
@@ -44,7 +46,7 @@ def load_results(
     one_of(*TABLES).check("table", table)
     one_of(*SCORES).or_none().check("score", score)
     runs, unread = read_runs(uri, experiment or usual_experiment(uri), filter)
-    configurations, unpooled = pool_runs(runs)
+    configurations, unpooled = pool_runs(runs, Labels(names or {}, order))
     for note in unread + unpooled:
         warnings.warn(note, stacklevel=2)
     return Frames(configurations, find_baselines(configurations, baseline), best_of, score)[table]

@@ -28,7 +28,7 @@ def awkward(tmp_path_factory):
 @pytest.fixture(scope="module")
 def analysed(main_job, tmp_path_factory):
     folder = shutil.copytree(main_job, tmp_path_factory.mktemp("analysed") / "moved")
-    return folder, analyze(cwd=folder)
+    return folder, analyze("figure.width=column", "names={hanoi:Towers of Hanoi}", cwd=folder)
 
 
 def test_the_main_job_is_analysed(analysed):
@@ -41,11 +41,18 @@ def test_the_main_job_is_analysed(analysed):
         [domain, method, 40] for domain in ("four_rooms", "hanoi") for method in ("graphwave", "louvain")
     ]
     uri = f"sqlite:///{folder}/mlflow.db"
-    pd.testing.assert_frame_equal(load_results(uri), summary, check_dtype=False)
+    pd.testing.assert_frame_equal(
+        load_results(uri, names={"hanoi": "Towers of Hanoi"}), summary, check_dtype=False
+    )
     assert (
         load_results(uri, table="comparisons", baseline="graphwave")["method"].tolist()[:2] == ["louvain"] * 2
     )
-    assert b"/Type3" not in (folder / "reports/learning_curves.pdf").read_bytes()
+    pdf, table = (
+        (folder / "reports/learning_curves.pdf").read_bytes(),
+        (folder / "reports/results.tex").read_text(),
+    )
+    assert b"/Type3" not in pdf and b"/MediaBox [ 0 0 228.24 " in pdf  # 3.17 inches
+    assert r"\begin{table}" in table and "Towers of Hanoi" in table
 
 
 def test_the_page_stands_alone_in_a_browser(analysed, page):
@@ -59,7 +66,7 @@ def test_the_page_stands_alone_in_a_browser(analysed, page):
     assert page.locator("section", has_text="Skills at each level").locator("tbody tr").count() >= 12
     page.locator("#learning_curves summary").click()
     commands = page.locator("#learning_curves pre").inner_text()
-    assert "method=graphwave" in commands and commands.endswith("python analyze.py")
+    assert "method=graphwave" in commands and "python analyze.py figure.width=column" in commands
 
 
 def test_names_stay_text_in_the_page(awkward, page):
