@@ -26,7 +26,7 @@ BUILT_IN = {
 }
 SPARE_COLOURS = 8  # among which the name of a user's method picks
 TWINS = 0.1  # Two lines whose colours are closer than this are hard to tell apart.
-LIGHTEST, DARKEST = 0.8, 0.3  # the range of lightness that reads as a colour on white
+LIGHTEST, DARKEST = 0.8, 0.36  # the range of lightness that reads as a colour on white
 
 Triple = Sequence[float]
 _CONES_FROM_RGB = (
@@ -98,7 +98,7 @@ def _far_from(taken: Iterable[str]) -> Iterator[str]:
 def _suits_a_line(colour: str) -> bool:
     """Neither pale, nor nearly black, nor glaring."""
     lightness, *hue = _oklab(colour)
-    return 0.36 <= lightness <= 0.74 and hypot(*hue) <= 0.22
+    return DARKEST <= lightness <= 0.74 and hypot(*hue) <= 0.22
 
 
 def _gap(colour: str, others: Iterable[str]) -> float:

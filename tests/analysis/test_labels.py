@@ -14,7 +14,7 @@ from skillexp.analysis.report.results import results_table
 from skillexp.analysis.report.tables import text_tables
 from skillexp.analysis.runs.labels import Labels
 from skillexp.analysis.runs.pooling import pool_runs
-from skillexp.cli.analyze import take_labels
+from skillexp.cli.analyze import FigureSize, take_labels
 from skillexp.colours import BUILT_IN, method_colour, method_colours
 from skillexp.errors import InputError
 from tests.analysis.helpers import frames_of, made_run, stored, texts_of, unscored_run
@@ -121,6 +121,8 @@ def test_the_command_line_takes_names_as_people_type_them():
     assert arguments == ["out=x"]
     with pytest.raises(InputError, match='Write it like "names='):
         take_labels(["names=Louvain"])
+    with pytest.raises(InputError, match="width must be column, page, or inches"):
+        FigureSize("half")
 
 
 def test_a_method_keeps_its_colour_when_renamed_unless_it_is_given_one():

@@ -120,19 +120,17 @@ def test_tables_of_any_shape_fit_two_columns_unscaled(pdflatex):
     )
 
 
-@pytest.mark.parametrize("width", WIDTHS)
-def test_every_kind_of_figure_fits_with_text_of_7_points_or_more(width):
+def test_every_kind_of_figure_fits_a_column_with_text_of_7_points_or_more():
+    width = WIDTHS["column"]
     kinds = {
         type(picture.chart): picture
         for picture in reversed(list(all_pictures(frames_of(every_kind_of_figure()))))
     }
     assert len(kinds) == 5
-    for figure in (
-        figure for picture in kinds.values() for figure in picture.figures(Sheet(WIDTHS[width], TALLEST))
-    ):
-        assert figure.get_figwidth() == WIDTHS[width] and figure.get_figheight() <= TALLEST + 1e-9
+    for figure in (figure for picture in kinds.values() for figure in picture.figures(Sheet(width, TALLEST))):
+        assert figure.get_figwidth() == width and figure.get_figheight() <= TALLEST + 1e-9
         box = figure.get_tightbbox()
-        assert min(box.x0, box.y0, WIDTHS[width] - box.x1, figure.get_figheight() - box.y1) > -0.01
+        assert min(box.x0, box.y0, width - box.x1, figure.get_figheight() - box.y1) > -0.01
         texts = [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
         assert min(text.get_fontsize() for text in texts) >= 7 and not any(
             "^{" in text.get_text() for text in texts

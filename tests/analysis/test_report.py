@@ -135,7 +135,6 @@ def test_many_configurations_stay_legible_and_say_what_is_left_out():
     [
         ([], "There are no runs"),
         (["basline=louvain"], "Did you mean baseline?"),
-        (["figure.width=half"], "figure.width must be column, page, or"),
     ],
 )
 def test_mistakes_get_a_short_error_and_leave_nothing(arguments, message):

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import pytest
 import yaml
 
 from skillexp.analysis import load_results
@@ -135,8 +134,8 @@ def test_bins_are_passed_on_as_they_were_typed_and_only_the_latest_code_counts()
     assert lines_of(old + new) == ["method=mine agent.alpha=0.5 tuned=[agent.alpha]"]
 
 
-@pytest.mark.parametrize("text", ['it\'s a, "b" #1', "${oc.env:HOME} \\", "Žabkar: {x}"])
-def test_text_reaches_the_next_run_as_it_was(text):
+def test_text_reaches_the_next_run_as_it_was():
+    text = 'it\'s a, "b" #1 Žabkar: {x} ${oc.env:HOME} \\'
     write("own/mine.py", MINE)
     write("own/method/mine.yaml", "_target_: mine.thirds\n")
     runs = swept({"a\nsweep: 1": {text: 0.1, "other": 0.2}}, "method.note", method="mine")

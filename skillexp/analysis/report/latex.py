@@ -63,11 +63,15 @@ class Block(NamedTuple):
 
 
 def results_document(layouts: Iterable[TextTable], inches: float) -> str:
-    """One table from its several forms: that which needs the fewest floats, and among those the plainest."""
+    """One table from its several forms: that which is in the fewest pieces, and among those the plainest."""
+
+    def cost(fit: tuple[TextTable, bool, list[list[Block]]]) -> tuple[int, ...]:
+        table, turned, floats = fit
+        blocks = sum(map(len, floats))  # Two read better than turned headings do.
+        return len(floats), max(blocks, 2), "Method" not in table.names, turned, blocks
+
     fits = [(table, turned, _fit(table, inches, turned)) for table in layouts for turned in (False, True)]
-    table, _, floats = min(
-        fits, key=lambda fit: (len(fit[2]), fit[1], "Method" not in fit[0].names, sum(map(len, fit[2])))
-    )
+    table, _, floats = min(fits, key=cost)
     return _document(_floats(table, floats, inches, label="tab:results"))
 
 
