@@ -7,7 +7,7 @@ import sys
 
 from skillexp.cli.errors import short_errors
 from skillexp.errors import InputError
-from skillexp.tracking.store import open_store, our_experiments, without_credentials
+from skillexp.tracking.store import open_store, our_experiments, store_uri, without_credentials
 from skillexp.tracking.view import add_view, runs_link
 
 SERVER = {
@@ -30,9 +30,9 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=5000, help="on 127.0.0.1 (default: %(default)s)")
     arguments = parser.parse_args()
     with short_errors():
-        client = open_store(arguments.uri, create=False)
-        if not (served := client.tracking_uri.startswith("http")):
+        if not (served := store_uri(arguments.uri).startswith("http")):
             _check_port(arguments.port)
+        client = open_store(arguments.uri, create=False)
     address = without_credentials(client.tracking_uri) if served else f"http://127.0.0.1:{arguments.port}"
     for experiment in our_experiments(client):
         link = runs_link(address, experiment.experiment_id, add_view(client, experiment))

@@ -53,7 +53,7 @@ def test_stopping_joblib_gives_killed(empty_store):
     assert statuses() == ["KILLED"]
 
 
-def test_jobs_in_folders_of_their_own_use_the_commands_store_and_files():
+def test_jobs_in_folders_of_their_own_use_the_commands_store_and_files(empty_store):
     write("map.txt", "S..G\n")
     folders = ["hydra.job.chdir=true", "hydra.sweep.dir=jobs"]
     done = train(
