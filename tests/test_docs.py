@@ -9,9 +9,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def test_the_python_page_runs(tmp_path):
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):
+def test_the_python_pages_run(tmp_path, empty_store):
+    names, pages = {}, [(ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("python", "replay")]
+    for block in re.findall(r"```python\n(.*?)```", "".join(pages), re.S):
         exec(block, names)
     assert names["results"]["auto"].eval_return.shape == (40, 100)
     assert {path.name for path in tmp_path.glob("*.png")} == {
@@ -19,6 +19,8 @@ def test_the_python_page_runs(tmp_path):
         "hierarchy.png",
         "skill.png",
         "growth.png",
+        "episode.png",
+        "trial.png",
     }
 
 

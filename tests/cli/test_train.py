@@ -127,7 +127,7 @@ def test_an_edit_to_the_computing_code_changes_the_identity():
 
 def test_shared_stages_change_no_result_and_unconverged_skills_are_reported(empty_store):
     sweep = ["-m", *SMALL, "skills=macro_q", "skills.budget=1", "agent.alpha=0.2,0.4", "task=default,random"]
-    assert "skills did not converge in hanoi graphwave" in train(*sweep).stdout
+    assert "skills did not converge in agent.alpha=0.2 hanoi graphwave" in train(*sweep).stdout
     client = client_of()
     first, *_, last = runs_of(client)
     expected = skillexp.run(
