@@ -8,8 +8,10 @@ from skillexp.cli.config import METHOD_SECTIONS, Config
 from skillexp.cli.heading import versions
 from skillexp.cli.plan import COMPUTING_LIBRARIES, code_digest
 from skillexp.cli.targets import input_digest
-from skillexp.own_code import OwnCode
+from skillexp.own_code import OwnCode, module_name
 from skillexp.recipes import Recipe
+from skillexp.scripts import MAIN
+from skillexp.source import source_file
 from skillexp.tracking.kept_source import FOLDER, without_secrets
 from skillexp.tracking.read import StoredRun
 
@@ -39,11 +41,18 @@ def changed_code(run: StoredRun, config: Config, domain: Any, own: Mapping[str, 
         if edited if group == "domain" else code.digest != run.variant_code.get(group):
             changed.append(group)
             yield f"the code of its {group} has changed" + f", in {', '.join(edited)}" * bool(edited)
+        elif stale := [path for path, text in code.files.items() if _differs_on_disk(path, text)]:
+            yield f"{', '.join(stale)} has changed on disk, though Python still runs what it loaded before"
     then = {"domain": own["domain"].digest, **run.variant_code} if "domain" in own else run.variant_code
     if "domain" not in changed and code_digest(config, domain, then) != run.code:
         yield (
             _new_versions(run) or f"the code of skillexp{' or of its domain' * ('domain' in own)} has changed"
         )
+
+
+def _differs_on_disk(path: str, text: str) -> bool:
+    file = source_file(name) if (name := module_name(path)) != MAIN else None
+    return bool(file and file.read_bytes().decode(errors="replace").splitlines() != text.splitlines())
 
 
 def _new_versions(run: StoredRun) -> str:

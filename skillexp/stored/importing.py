@@ -46,9 +46,7 @@ def refusal(group: str, option: Config, stored_code: bool) -> str | None:
             lack = "is neither built in nor in your own files here. Replay in the folder where it ran"
             if target.startswith(f"{MAIN}."):
                 lack = "a script or a notebook defined"
-            cure = "If you trust the store, stored_code=true runs what it holds and names. " * (
-                not stored_code
-            )
+            cure = "" if stored_code else "If you trust the store, stored_code=true runs its code. "
             return f"{label} needs {target}, which {lack}. {cure}{how_to_give(group)}"
     return None
 
@@ -82,9 +80,8 @@ def from_stored_script(group: str, option: Config, source: Path) -> partial | No
         return None
     if lacking := re.search(f"^{NOT_KEPT}(.*)", script.read_text("utf-8"), re.M):
         raise InputError(f"The run's {group} uses {lacking[1]}, which was not stored. {how_to_give(group)}")
-    function = attrgetter(option["_target_"].removeprefix(f"{MAIN}."))(
-        SimpleNamespace(**runpy.run_path(str(script)))
-    )
+    defined = SimpleNamespace(**runpy.run_path(str(script)))
+    function = attrgetter(option["_target_"].removeprefix(f"{MAIN}."))(defined)
     return partial(function, **bound(option | {"_target_": "builtins.dict"}).keywords)
 
 

@@ -45,6 +45,7 @@ def replay_of(stored: StoredResult, trial: int | str, stored_code: bool, given: 
     with importable(stored.run, stored_code) as source:
         parts = Remade(stored, source, given)
         result = run(**run_arguments(stored.config, parts.objects), only=number)
+        episode = play(result.first, steps=result.evaluation.steps)
     same = all(
         np.array_equal(getattr(result, name)[0], getattr(stored, name)[number])
         for name in ("eval_return", "train_return")
@@ -58,7 +59,7 @@ def replay_of(stored: StoredResult, trial: int | str, stored_code: bool, given: 
         progress=Progress(
             result.steps, result.eval_return[0], stored.eval_return, optimal, result.change_steps
         ),
-        episode=play(result.first, steps=result.evaluation.steps),
+        episode=episode,
         changes=tuple(parts.changes),
         same_curves=same,
     )

@@ -81,6 +81,7 @@ def test_an_edited_module_is_named_and_the_stored_one_runs_only_when_asked(empty
         result, run_id = logged(corridor(12), mine.find)
         assert sx.replay(run_id).original
         write("mine.py", BLOCKS + "# a comment\n")
+        changed(run_id, match="mine.py has changed on disk")
         importlib.reload(mine)
         assert changed(run_id, match="may not be the original.*in mine.py").same_curves
         write("mine.py", BLOCKS.replace("3", "6"))
