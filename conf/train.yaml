@@ -7,7 +7,7 @@ defaults:
   - model: auto
   - abstraction: auto
   - change: none
-  - skills: planned
+  - skills: auto
   - task: default
   - _self_
   - experiment@_global_: null

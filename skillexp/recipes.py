@@ -89,7 +89,7 @@ def plain(value: Any, odd: list[Any] | None = None) -> Any:
         value = vars(value)
     elif isinstance(value, os.PathLike):
         value = os.fspath(value)
-    elif getattr(value, "shape", None) == ():  # a NumPy number
+    elif getattr(value, "ndim", None) == 0:  # a NumPy number
         value = value.item()
     if isinstance(value, dict) and all(type(key) in (str, int) for key in value):
         return {

@@ -118,15 +118,19 @@ class Louvain(Section):
         0.05, POSITIVE, "weight of modularity's null model; more gives smaller clusters"
     )
     skip_levels: int = setting(1, whole(0), "how many of the finest levels are dropped")
-    engine: str = setting("python_louvain", one_of("python_louvain", "igraph"), "igraph is for large graphs")
+    engine: str = setting(
+        "auto", one_of("auto", "python_louvain", "igraph"), "auto takes igraph for large graphs"
+    )
 
 
 @dataclass(frozen=True)
 class Skills(Section):
     prefix = "skills."
     stage = "skills"
-    name: str = setting(
-        "planned", one_of("planned", "macro_q"), "solve skills exactly, or learn them offline"
+    name: str | None = setting(
+        None,
+        one_of("planned", "macro_q", "routes").or_none(),
+        "solve skills exactly, learn them offline, or follow routes (default: by domain)",
     )
     structure: str | None = setting(
         None,
@@ -174,14 +178,19 @@ class Agent(Section):
 class DynaQ(Agent):
     """option_q, and after each step more updates on outcomes drawn from its own counts (Sutton 1990)."""
 
-    planning_steps: int = setting(10, whole(0, 10**9), "backups after each step")
+    planning_steps: int | None = setting(
+        None, whole(0, 10**9).or_none(), "backups after each step (default: by domain)"
+    )
+
+
+_THRESHOLD = "smaller changes of a value are not passed on (default: by domain)"
 
 
 @dataclass(frozen=True)
 class PrioritizedSweeping(DynaQ):
     """option_q, with backups where values have changed most (Moore and Atkeson 1993)."""
 
-    threshold: float = setting(1e-6, POSITIVE, "smaller changes of a value are not passed on")
+    threshold: float | None = setting(None, POSITIVE.or_none(), _THRESHOLD)
 
 
 @dataclass(frozen=True)
@@ -196,13 +205,13 @@ class RMax(Section):
         "the value of the unknown (default: the highest return that the rewards allow)",
     )
     known_after: int | None = setting(
-        None, whole(1, 10**6).or_none(), "tries before a choice is known (default: 1, or 10 under chance)"
+        None, whole(1, 10**6).or_none(), "tries before a choice is known (default: by domain)"
     )
     n_step: bool = setting(False, FLAG, "a skill counts as tried in every state that it passed through")
-    planning_steps: int = setting(100_000, whole(1, 10**9), "the most backups after one step; the rest wait")
-    threshold: float = setting(
-        PrioritizedSweeping.threshold, POSITIVE, "smaller changes of a value are not passed on"
+    planning_steps: int | None = setting(
+        None, whole(1, 10**9).or_none(), "the most backups after one step; the rest wait (default: by domain)"
     )
+    threshold: float | None = setting(None, POSITIVE.or_none(), _THRESHOLD)
 
 
 @dataclass(frozen=True)
@@ -210,8 +219,8 @@ class SarsaLambda(Section):
     """Sarsa(λ) on a Fourier basis of the observation, without skills (Konidaris et al. 2011)."""
 
     prefix = "agent."
-    alpha: float = setting(0.003, STEP_SIZE, "step size, which each feature divides by its frequency")
-    gamma: float = setting(0.99, FRACTION, "discount")
+    alpha: float = setting(0.001, STEP_SIZE, "step size, which each feature divides by its frequency")
+    gamma: float = setting(0.997, FRACTION, "discount")
     trace_decay: float = setting(0.9, FRACTION, "λ")
     epsilon: float = setting(0.01, FRACTION, "chance of a random action")
     order: int | None = setting(

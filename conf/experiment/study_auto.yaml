@@ -12,7 +12,7 @@ sweep:
     - domain=maze domain.size=16 domain.loops=0 domain.seed=101 trials=300
     - domain=maze domain.size=20 domain.loops=0.3 domain.seed=102 trials=300
     - domain=office domain.seed=101 trials=300
-    - domain=office domain.floors=8 domain.seed=102 trials=20
+    - domain=office domain.floors=8 domain.seed=102 trials=20 louvain.engine=python_louvain
   methods:
     - method=auto,louvain,graphwave
     # The best settings of study_tuning.

@@ -3,7 +3,7 @@
 tracking:
   experiment: study_experience
 sweep:
-  common: task=random trials=20
+  common: task=random trials=20 louvain.engine=python_louvain
   domains:
     - domain=two_rooms,nine_rooms,taxi,playroom
     - domain=four_rooms domain.slip=0.1

@@ -10,11 +10,11 @@ from skillexp.agents.planning import DYNA, R_MAX, SWEEPING, Plan
 from skillexp.agents.python_agent import PythonAgent
 from skillexp.agents.updates import Rates
 from skillexp.engine.interfaces import Agent
-from skillexp.settings import Agent as AgentSettings
 from skillexp.settings import DynaQ, PrioritizedSweeping, RMax, Section
 from skillexp.skills.table import SkillTable
 
 _RATES_OF = attrgetter(*Rates._fields)
+_PLANNERS: dict[type, int] = {DynaQ: DYNA, PrioritizedSweeping: SWEEPING, RMax: R_MAX}
 
 
 def new_agent(
@@ -28,21 +28,13 @@ def new_agent(
     if not isinstance(settings, Section):
         training, evaluation = (np.random.default_rng(stream) for stream in streams)
         return PythonAgent(settings, table, training, evaluation)
+    given: Any = settings
     if isinstance(settings, RMax):
-        gamma, optimistic, known_after = (
-            settings.gamma or 0,
-            settings.initial_value or 0,
-            settings.known_after or 1,
-        )
-        rates = Rates(1.0, 0.0, float(gamma), 0.0, 0.0, float(optimistic))
-        plan = Plan(R_MAX, settings.planning_steps, float(settings.threshold), known_after, may_change)
-        return new_option_q(table, rates, settings.n_step, plan, streams[0])
-    assert isinstance(settings, AgentSettings)
-    rates = Rates._make(map(float, _RATES_OF(settings)))
-    return new_option_q(table, rates, settings.n_step, _plan(settings), streams[0])
-
-
-def _plan(settings: AgentSettings) -> Plan | None:
-    if isinstance(settings, PrioritizedSweeping):
-        return Plan(SWEEPING, settings.planning_steps, float(settings.threshold), 1)
-    return Plan(DYNA, settings.planning_steps, 0.0, 1) if isinstance(settings, DynaQ) else None
+        rates = Rates(1.0, 0.0, float(given.gamma), 0.0, 0.0, float(given.initial_value))
+    else:
+        rates = Rates._make(map(float, _RATES_OF(settings)))
+    plan = None
+    if (kind := _PLANNERS.get(type(settings))) is not None:
+        threshold, known_after = float(getattr(given, "threshold", 0)), getattr(given, "known_after", 1)
+        plan = Plan(kind, given.planning_steps, threshold, known_after, may_change)
+    return new_option_q(table, rates, given.n_step, plan, streams[0])

@@ -15,14 +15,15 @@ from skillexp.compiled import hot, index, record
 from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
 from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
+from skillexp.mdp.discounting import discounted
 from skillexp.mdp.dynamics import lengthened
 from skillexp.skills.reshaping import append_state
 from skillexp.skills.table import SkillTable, find_entry
 
 # How many skills are running, the steps since the top-level choice, that choice, and the last action's entry.
 _STATUS = record(depth="i8", time="i8", chosen="i8", action="i8")
-# One step of the running top-level choice, kept for n-step updates, with the discounted reward from there on.
-_TRAIL_STEP = record(state="i8", reward="f8", to_come="f8")
+# One action of the running top-level choice, for n-step updates: its own R and γᵏ, and those from there on.
+_TRAIL_STEP = record(state="i8", reward="f8", discount="f8", to_come="f8", discount_to_come="f8")
 
 
 class OptionQ(NamedTuple):
@@ -63,8 +64,10 @@ class OptionQ(NamedTuple):
         """
         table, status, rates = self.table, self.status[0], self.rates
         depth, began, time = status.depth, status.time, status.time + 1
-        _extend_trail(self.trail, began, step)
         state, entry, reward, discount = step.state, status.action, step.reward, rates.gamma
+        if step.steps > 1:
+            reward, discount = discounted(reward, step.steps, rates.gamma)
+        _extend_trail(self.trail, began, state, reward, discount)
         while True:
             caller = table.skill[index(self.stack.frames[index(depth - 1)].now)] if depth else -1
             jump = Jump(index(state), index(entry), reward, discount, step.next_state, step.terminated)
@@ -187,9 +190,9 @@ def _most_jumps(agent: OptionQ) -> int:
 
 
 @hot
-def _extend_trail(trail: np.ndarray | None, time: int, step: Step) -> None:
+def _extend_trail(trail: np.ndarray | None, time: int, state: int, reward: float, discount: float) -> None:
     if trail is not None:
-        trail[time].state, trail[time].reward = step.state, step.reward
+        trail[time].state, trail[time].reward, trail[time].discount = state, reward, discount
 
 
 @hot
@@ -208,13 +211,14 @@ def _update_along_trail(
         return
     if stop == first + 1 or agent.q.values[whole.entry] == -np.inf:
         return
-    table, gamma, total = agent.table, agent.rates.gamma, 0.0
+    table, total, discount = agent.table, 0.0, 1.0
     for step in range(stop - 1, first, -1):
-        total = trail[step].to_come = trail[step].reward + gamma * total
+        total = trail[step].to_come = trail[step].reward + trail[step].discount * total
+        discount = trail[step].discount_to_come = trail[step].discount * discount
     for step in range(first + 1, stop):
         state = trail[step].state
         entry = find_entry(table, state, table.skill[whole.entry])
         if entry >= 0:
-            discount = 1.0 if gamma == 1 else gamma ** float(stop - step)
+            discount = trail[step].discount_to_come
             rest = Jump(state, entry, trail[step].to_come, discount, whole.next_state, whole.terminated)
             _learn(agent.planner, agent, rest, caller)

@@ -150,7 +150,7 @@ def _simulate(planner: Planner, table: SkillTable, q: QTable, rates: Rates, stre
     outcome = outcomes[index(chosen)]
     later = 0.0 if outcome.ends else q.top[outcome.next_state].best
     state, entry = index(outcome.choice), index(outcome.state)
-    if move_toward(q, state, entry, outcome.reward + outcome.discount * later, rates):
+    if move_toward(q, state, entry, outcome.reward + outcome.length * later, rates):
         rank(table.first_entry, q, state)
     _pay(planner)
 
@@ -164,7 +164,7 @@ def _back_up(planner: Planner, table: SkillTable, q: QTable, state: int, entry: 
         outcome = planner.tally.outcomes[index(at)]
         if outcome.count:
             later = 0.0 if outcome.ends else q.top[outcome.next_state].best
-            total += outcome.count * (outcome.reward + outcome.discount * later)
+            total += outcome.count * (outcome.reward + outcome.length * later)
             tries += outcome.count
         at = outcome.next
     moved = q.values[entry] != total / tries

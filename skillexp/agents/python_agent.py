@@ -26,7 +26,7 @@ class Transition(NamedTuple):
 
     state: int
     choice: int
-    rewards: tuple[float, ...]  # one for each step that it took
+    rewards: tuple[float, ...]  # one for each step that it took; a held action's is spread evenly
     next_state: int
     next_choices: tuple[int, ...]  # none if `terminated`
     terminated: bool  # the episode is over, and nothing more can be earned
@@ -60,7 +60,7 @@ class PythonAgent:
         return self._follower.start(entry, state)
 
     def observe(self, step: Step) -> None:
-        self._rewards.append(step.reward)
+        self._rewards += [step.reward / step.steps] * step.steps
         if step.terminated or step.truncated:
             self._follower.stop()
         self._follower.arrive(step.next_state)

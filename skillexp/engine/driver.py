@@ -99,7 +99,7 @@ def _train(
         steps, episode_steps, earned = steps + taken, episode_steps + taken, earned + reward
         next_state = model.locate(world, agent, observation)
         truncated = (truncated or episode_steps == time_limit) and not terminated
-        step = Step(index(state), action, reward, next_state, terminated, truncated)
+        step = Step(index(state), action, reward, next_state, terminated, truncated, taken)
         model.observe(step)
         agent.observe(step)
         observation, state = -1 if terminated or truncated else observation, next_state

@@ -35,6 +35,7 @@ class Step(NamedTuple):
     next_state: int
     terminated: bool
     truncated: bool  # the episode was cut off, though more could have been earned
+    steps: int  # of the world, which is more than 1 if the action was held
 
 
 class Handover(NamedTuple):

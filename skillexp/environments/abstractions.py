@@ -19,12 +19,13 @@ from skillexp.environments.probe import PROBE_SEEDS
 from skillexp.errors import InputError
 from skillexp.settings import Abstraction, Cells, Exact, MiniGridState, OwnAbstraction
 
-CELLS = 4096  # that the default bins make, unless that leaves a dimension too many or too few
-LEAST_BINS, MOST_BINS = 3, 32
+# By default, so many bins span what random play covered of a dimension, and there are so many cells in all.
+LEAST_BINS, LEAST_CELLS = 3, 256
+MOST_BINS = 32
 MOST_DIMENSIONS = 16  # that have more than one bin
 MOST_CELLS = 2**56
 PINBALL_BINS = (12, 12, 3, 3)
-HOLD = 4
+HOLD = 16
 CHECKED_STEPS = 1000
 LEAST_REPEATS = 0.02  # the share of those steps that must lead to a state met before
 
@@ -55,8 +56,9 @@ def _bins(environment: Environment, cells: Cells) -> tuple[int, ...]:
         bins = np.array(PINBALL_BINS)
     else:
         exact = _is_whole(environment, cells) & (high - low <= MOST_BINS)
-        share = (CELLS / (high - low)[exact].prod()) ** (1 / max(int((~exact).sum()), 1))
-        bins = np.where(exact, high - low, np.clip(round(share), LEAST_BINS, MOST_BINS))
+        covered = np.ptp(environment.seen_range, axis=0) / np.where(high > low, high - low, np.inf)  # type: ignore[arg-type]
+        wanted = np.maximum(LEAST_CELLS ** (1 / max(int((~exact).sum()), 1)), LEAST_BINS / covered.clip(1e-9))
+        bins = np.where(exact, high - low, wanted.round().clip(LEAST_BINS, MOST_BINS))
     chosen = tuple(int(count) for count in bins)
     if (cut := np.count_nonzero(bins > 1)) > MOST_DIMENSIONS or math.prod(chosen) > MOST_CELLS:
         raise InputError(
@@ -122,7 +124,12 @@ def _cell(environment: Environment, grid: np.ndarray, values: np.ndarray, observ
 
 
 def _own_state(function: Callable[[Any], Any], observation: Any) -> Hashable:
-    state = frozen(function(observation))
+    try:
+        state = frozen(function(observation))
+    except Exception as error:  # It may raise anything.
+        raise InputError(
+            f"The abstraction failed on {observation!r:.60}. {type(error).__name__}: {error}"
+        ) from error
     if state is None or not isinstance(state, Hashable):
         raise InputError(f"The abstraction returned {state!r:.60}. Return a number, a text or a tuple.")
     return state
@@ -130,13 +137,10 @@ def _own_state(function: Callable[[Any], Any], observation: Any) -> Hashable:
 
 @lru_cache(16)
 def shows_chance(environment: Environment, abstraction: Any) -> bool:
-    """Whether random play saw one action lead from one state to two. Refuses states that never repeat.
-
-    Any other error is left for a run to meet, as in the probe.
-    """
+    """Whether random play saw one action lead from one state to two. Refuses states that never repeat."""
     results: dict[Hashable, set[Hashable]] = {}
     states, values = [], np.zeros(len(environment.dimensions.names) if environment.dimensions else 0)
-    with suppress(Exception), Instance(environment, PROBE_SEEDS) as instance:
+    with Instance(environment, PROBE_SEEDS) as instance:
         state_of = state_function(instance, abstraction, values)
         for action, answer in random_play(instance, CHECKED_STEPS):
             states.append(state_of(answer.observation))

@@ -1,6 +1,7 @@
 """One seeded instance of an environment, whose answers are put into one form."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -87,12 +88,16 @@ class Instance:
 
 
 def random_play(instance: Instance, steps: int) -> Iterator[tuple[int | None, Answer]]:
-    """Yield (action, answer) for so many uniformly random steps, and (None, answer) for each reset."""
+    """Yield (action, answer) for so many uniformly random steps, and (None, answer) for each reset.
+
+    An error of the environment ends it early. That is left for a run to meet, so that it fails no other.
+    """
     rng, everything = np.random.default_rng(0), range(len(instance.environment.action_names))
     answer = None
-    for chance in rng.random(steps).tolist():
-        if answer is None or answer.terminated or answer.truncated:
-            yield None, (answer := instance.reset())
-        allowed = [action for action in everything if answer.allowed is None or answer.allowed[action]]
-        action = allowed[int(chance * len(allowed))]
-        yield action, (answer := instance.step(action))
+    with suppress(Exception):
+        for chance in rng.random(steps).tolist():
+            if answer is None or answer.terminated or answer.truncated:
+                yield None, (answer := instance.reset())
+            allowed = [action for action in everything if answer.allowed is None or answer.allowed[action]]
+            action = allowed[int(chance * len(allowed))]
+            yield action, (answer := instance.step(action))

@@ -13,7 +13,7 @@ from skillexp.mdp.domain import Backdrop, Domain, Layout
 
 MOST_ACROSS = 6  # states that are set side by side in one place; further ones cover them
 OBSTACLE, GOAL = "#3C3C3C", "#8FD694"
-_TILE_COLOURS = {"wall": OBSTACLE, "goal": GOAL, "lava": "#FF9955", "door": "#B08D57"}
+_TILE_COLOURS = {"wall": OBSTACLE, "goal": GOAL, "lava": "#FF9955", "door": "#8B5A2B88"}
 _SQUARE = np.array([[-0.5, -0.5], [-0.5, 0.5], [0.5, 0.5], [0.5, -0.5]])
 
 
@@ -38,7 +38,7 @@ def scenery(environment: Environment, env: Any) -> Backdrop | None:
     grid, shapes = env.unwrapped.grid, []
     for place, thing in enumerate(grid.grid):
         if thing:  # What can be carried is a small diamond, at its first place.
-            outline = _SQUARE if thing.type in _TILE_COLOURS else _SQUARE @ [[0.5, 0.5], [-0.5, 0.5]]
+            outline = _SQUARE if thing.type in _TILE_COLOURS else _SQUARE @ [[0.3, 0.3], [-0.3, 0.3]]
             shapes.append((outline + divmod(place, grid.width), _TILE_COLOURS.get(thing.type, "#E6C200")))
     return Backdrop(np.array([[-0.5, -0.5], [grid.width - 0.5, grid.height - 0.5]]), (0, 1), shapes)
 

@@ -60,6 +60,7 @@ def describe(
     # A limit of the environment's own shows as truncations that all come after the same number of steps.
     limit = min(filter(None, [*stated, len(log.cut_after) == 1 and min(log.cut_after)]), default=None)
     step_reward = float(np.median(log.going_on or [0]))
+    rewards = [*log.going_on, *(each.reward for each in log.endings), *[1.0] * is_minigrid]
     rule = Success(success) if success else _guess_success(log, step_reward, is_minigrid)
     return replace(
         bare,
@@ -70,7 +71,7 @@ def describe(
         seen_range=bare.dimensions and _range(log.points, len(bare.dimensions.names)),
         success=rule,
         step_reward=step_reward,
-        highest_reward=max([*log.going_on, *(each.reward for each in log.endings)], default=0.0),
+        highest_reward=max(rewards, default=0.0),
         truncates=limit is not None,
     )
 
@@ -93,12 +94,11 @@ def _action_names(name: str, env: Any, is_minigrid: bool) -> tuple[str, ...]:
 
 
 def _play(environment: Environment, steps: int) -> _Log:
-    """An error cuts it short, but is left for a run to meet, so that it never stops the others of a sweep."""
     log, length = _Log(), 0
-    with suppress(Exception), Instance(environment, PROBE_SEEDS) as instance:
+    with Instance(environment, PROBE_SEEDS) as instance:
         for action, answer in random_play(instance, steps):
             length = 0 if action is None else length + 1
-            point = environment.dimensions and environment.dimensions.vector(answer.observation)
+            point = _numbers(environment, answer.observation)
             if point is not None and (not log.points or len(point) <= 100):  # Of images, one is enough.
                 log.points.append(point)
             if len(log.story) < HASHED_STEPS:
@@ -118,6 +118,18 @@ def _play(environment: Environment, steps: int) -> _Log:
             if answer.truncated:
                 log.cut_after.add(length)
     return log
+
+
+def _numbers(environment: Environment, observation: Any) -> np.ndarray | None:
+    if environment.dimensions is None:
+        return None
+    with suppress(TypeError, ValueError, LookupError):
+        if len(point := environment.dimensions.vector(observation)) == len(environment.dimensions.names):
+            return point
+    raise InputError(
+        f"{environment.name} gave the observation {observation!r:.60}, which does not fit its "
+        "observation_space. Correct that."
+    )
 
 
 def _range(points: list[np.ndarray], dimensions: int) -> np.ndarray:

@@ -1,12 +1,11 @@
 """Filling in the settings whose defaults follow the domain."""
 
-import math
-from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
-from skillexp.environments.abstractions import resolved_abstraction, shows_chance
 from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
+from skillexp.experiment.environment_defaults import for_environment
+from skillexp.experiment.resolved import Resolved, filled
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.traits import Traits, task_traits
 from skillexp.settings import (
@@ -14,11 +13,9 @@ from skillexp.settings import (
     Abstraction,
     Agent,
     AutoModel,
-    Cells,
     Evaluation,
     GoalChange,
     KnownModel,
-    LearnedModel,
     NoChange,
     OwnAbstraction,
     Phases,
@@ -28,26 +25,10 @@ from skillexp.settings import (
     Skills,
     Training,
     Trials,
-    option_name,
 )
 from skillexp.worlds.checks import check_change, checked_phases
 
-S = TypeVar("S", bound=Section)
-
-USUAL_FEATURES, MOST_FEATURES, HIGHEST_ORDER = 1000, 2**20, 9  # of a Fourier basis
 EPISODES_IN_AN_EPOCH = 10  # at least, where a trap can swallow nearly all the steps of one
-
-
-class Resolved(NamedTuple):
-    """A run's settings, none of which is left to the domain."""
-
-    skills: Skills
-    agent: Any  # a built-in's settings, or what makes a user's agent
-    model: Any
-    change: Any
-    abstraction: Any  # None where there is a table
-    training: Training
-    evaluation: Evaluation
 
 
 def resolve(
@@ -95,8 +76,8 @@ def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
     horizon = own.evaluation_steps
     time_limit = domain.time_limit or (horizon if traits.has_trap else 0)
     epoch_steps = max(own.epoch_steps, EPISODES_IN_AN_EPOCH * time_limit * traits.has_trap)
-    training = _filled(training, epochs=own.epochs, epoch_steps=epoch_steps, time_limit=time_limit)
-    evaluation = _filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=5)
+    training = filled(training, epochs=own.epochs, epoch_steps=epoch_steps, time_limit=time_limit)
+    evaluation = filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=5)
     if isinstance(agent, Section):
         # In a world that changes, values must not settle.
         plastic = {} if isinstance(change, NoChange) else {"alpha_decay": 0.0}
@@ -105,71 +86,18 @@ def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
             defaults |= _r_max_defaults(
                 traits, defaults["gamma"] if agent.gamma is None else agent.gamma, horizon
             )
-        agent = _filled(agent, **defaults)
+        agent = filled(agent, **defaults)
     model, skills = (
         KnownModel() if isinstance(model, AutoModel) else model,
-        _filled(skills, structure="hierarchical"),
+        filled(skills, name="planned", structure="hierarchical"),
     )
     return Resolved(skills, agent, model, change, None, training, evaluation)
-
-
-def for_environment(environment: Environment, given: Resolved, task: str) -> Resolved:
-    skills, agent, model, change, abstraction, training, evaluation = given
-    needs_table = {
-        "model=known": isinstance(model, KnownModel),
-        f"task={task}": task != "default",
-        f"change={option_name('change', change)}": not isinstance(change, NoChange),
-    }
-    if wrong := [setting for setting, is_given in needs_table.items() if is_given]:
-        raise InputError(f"{wrong[0]} needs a table of the domain. Remove it. {environment.why_no_table}")
-    own = environment.schedule
-    # An environment without a limit of its own may have a trap.
-    time_limit = 0 if environment.truncates else own.evaluation_steps
-    training = _filled(training, epochs=own.epochs, epoch_steps=own.epoch_steps, time_limit=time_limit)
-    evaluation = _filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=1)
-    model = LearnedModel() if isinstance(model, AutoModel) else model
-    if isinstance(agent, SarsaLambda):
-        agent, abstraction = _sarsa_for(environment, agent), Cells(1, hold=1)
-    abstraction = resolved_abstraction(environment, abstraction)
-    has_chance = shows_chance(environment, abstraction)
-    if isinstance(agent, Section):
-        agent = _filled(agent, **_defaults_without_table(environment, agent, has_chance))
-    skills = _filled(skills, structure="flat" if has_chance else "hierarchical")
-    return Resolved(skills, agent, model, change, abstraction, training, evaluation)
-
-
-def _sarsa_for(environment: Environment, agent: SarsaLambda) -> SarsaLambda:
-    if environment.dimensions is None:
-        raise InputError(f"agent=sarsa_lambda needs observations of numbers, which {environment.name} lacks.")
-    dimensions = len(environment.dimensions.names)
-    agent = _filled(
-        agent, order=min(max(int(USUAL_FEATURES ** (1 / dimensions) + 1e-9) - 1, 1), HIGHEST_ORDER)
-    )
-    if dimensions * math.log((agent.order or 1) + 1) > math.log(MOST_FEATURES):
-        raise InputError(
-            f"agent.order={agent.order} in {dimensions:,} dimensions makes more than {MOST_FEATURES:,} "
-            "features. Lower it, or wrap the environment so that it observes less."
-        )
-    return agent
-
-
-def _defaults_without_table(environment: Environment, agent: Section, has_chance: bool) -> dict[str, float]:
-    """docs/environments.md gives the evidence."""
-    defaults = {"alpha": 1.0, "alpha_decay": 0.0, "gamma": 0.99, "epsilon": 0.1, "initial_value": 0.0}
-    if has_chance:
-        defaults |= {"alpha": 0.4, "alpha_decay": 0.02}
-    if isinstance(agent, RMax):
-        step, gamma = environment.step_reward, defaults["gamma"] if agent.gamma is None else agent.gamma
-        for_ever = step * (1 / (1 - gamma) if gamma < 1 else environment.schedule.evaluation_steps)
-        # Where steps are free and no prize has been seen, one of 1 is supposed.
-        highest = max(for_ever, environment.highest_reward, 0) or float(step == 0)
-        defaults |= {"initial_value": round(highest, 8), "known_after": 3 if has_chance else 1}
-    return defaults
 
 
 def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:
     """The paper's settings, changed only where they cannot work. docs/agents.md gives the evidence."""
     defaults = {"alpha": 0.4, "alpha_decay": 0.0, "gamma": 1.0, "epsilon": 0.1, "initial_value": 0.0}
+    defaults |= {"planning_steps": 10, "threshold": 1e-6}
     if traits.has_chance:
         # Values must average over outcomes, and a quicker route must stand out from that noise.
         defaults |= {"alpha_decay": 0.02, "epsilon": 0.2, "gamma": round(1 - 4 / max(horizon, 100), 8)}
@@ -189,13 +117,11 @@ def _r_max_defaults(traits: Traits, gamma: float, horizon: int) -> dict[str, flo
     """If only endings pay, a return is at most one reward. Otherwise every step might bring it."""
     steps = (1 / (1 - gamma) if gamma < 1 else horizon) if traits.has_paying_steps else 1
     highest = round(max(traits.highest_reward, 0) * steps, 8)
-    return {"initial_value": highest, "known_after": 10 if traits.has_chance else 1}
-
-
-def _filled(section: S, **defaults: object) -> S:
-    """The section with these defaults for those of its settings that are None."""
-    missing = {name: value for name, value in defaults.items() if getattr(section, name, False) is None}
-    return replace(section, **missing)  # type: ignore[type-var]
+    return {
+        "initial_value": highest,
+        "known_after": 10 if traits.has_chance else 1,
+        "planning_steps": 100_000,
+    }
 
 
 def _option(group: str, given: Any) -> Any:

@@ -16,6 +16,7 @@ from skillexp.mdp.task import Task
 from skillexp.models.belief import Belief, counted_dynamics, learned_belief
 from skillexp.models.counts import new_count_model
 from skillexp.settings import SarsaLambda
+from skillexp.skills.build import Built
 from skillexp.skills.reshaping import menu_of, resized
 from skillexp.skills.table import Menu
 from skillexp.worlds.live import LiveWorlds
@@ -34,7 +35,7 @@ class EnvironmentTrial(TrialRunner):
         else:
             agent = new_agent(setup.agent, table, streams, may_change=False)
         learner = Learner((live.training, live.testing), model, agent, setup.protocol, streams)
-        super().__init__(setup, index, learner, None, [])
+        super().__init__(setup, index, learner, None, Built(table, []))
 
     def run(self, report: Callable[[int], object]) -> TrialRecord:
         def check_and_report(steps: int) -> None:

@@ -15,10 +15,10 @@ from skillexp.engine.interfaces import Handover
 from skillexp.mdp.graph import StateGraph
 from skillexp.models.belief import Belief
 from skillexp.settings import LearnedModel, Skills
-from skillexp.skills.build import LevelFacts, plan_skills
+from skillexp.skills.build import Effort, Planned, plan_skills
 from skillexp.skills.frontier import frontier_layer
 from skillexp.skills.matching import identify, old_entries
-from skillexp.skills.table import Layer, SkillTable, assemble, embedded
+from skillexp.skills.table import SkillTable, assemble, embedded
 from skillexp.skills.valuing import back_up_once
 
 REPLAN_GROWTH = 4  # halves the error of the probabilities
@@ -33,16 +33,8 @@ class Rebuild(NamedTuple):
 class Rebuilt(NamedTuple):
     handover: Handover
     found: Discovery  # on the agent's states
-    levels: list[LevelFacts]
+    planned: Planned
     survival: float
-
-
-class _Planned(NamedTuple):
-    """A method's skills, on the states of a belief."""
-
-    found: Discovery
-    layers: list[Layer]
-    levels: list[LevelFacts]
 
 
 class Rebuilder:
@@ -62,12 +54,13 @@ class Rebuilder:
         self._identities = identify(table, _labels(found, len(table.first_entry) - 1))[0]
         self._methods_own = np.flatnonzero(table.level)
         self._belief: Belief | None = None  # for which the skills were last planned
-        self._last = _Planned(None, [], [])
+        self._last: tuple[Discovery, Planned] = None, Planned([], list, Effort())  # on its states
 
     def rebuild(self, belief: Belief, old: SkillTable) -> Rebuilt:
         """Values are kept for the actions and for the skills that survive, unless `model.rebuild` differs."""
         way, states = self._learned and self._learned.rebuild, len(belief.menu.first_move) - 1
-        found, layers, levels = self._last = self._plan(belief, states)
+        found, planned = self._last = self._plan(belief, states)
+        layers = planned.layers
         with self._stage("skills"):
             actions = first_own = len(belief.action_names)
             frontier_stop = None
@@ -93,23 +86,20 @@ class Rebuilder:
                 revalue = partial(back_up_once, table, layers, belief.experience, belief.agent_state)
             old_entry = old_entries(table, old, place, states)
             handover = Handover(table, old_entry, self._identities.key, revalue, frontier_stop)
-            return Rebuilt(handover, self._found, levels, survival)
+            return Rebuilt(handover, self._found, planned, survival)
 
-    def _plan(self, belief: Belief, states: int) -> _Planned:
+    def _plan(self, belief: Belief, states: int) -> tuple[Discovery, Planned]:
         """The method's skills. Neither the same graph nor the same dynamics are worked on twice."""
-        before, last = self._belief, self._last
+        before, (found, planned) = self._belief, self._last
         if before and _is_same_graph(before, belief):
             if _plans_still_hold(before, belief):
-                return last._replace(
-                    levels=[each._replace(learning_steps=0, unconverged=0) for each in last.levels]
-                )
-            found = last.found
+                return found, planned._replace(effort=Effort())
         else:
             with self._stage("hierarchy"):
                 found = self._discover(belief.graph, belief.agent_state, states)
         self._belief = belief
         with self._stage("skills"):
-            return _Planned(found, *plan_skills(belief, found, self._skills, self._rng, limited=True))
+            return found, plan_skills(belief, found, self._skills, self._rng, limited=True)
 
     def _discover(self, graph: StateGraph, agent_state: np.ndarray, states: int) -> Discovery:
         before, learned = self._found, self._learned

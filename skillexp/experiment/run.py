@@ -112,8 +112,8 @@ def run(
         **_curves(records, protocol, isinstance(domain, Environment) and domain.success.rule != "none"),
         goal=np.array([each.tasks[0].goal if each.tasks else -1 for each in records]),
         goal_cluster_size=np.array([each.goal_cluster_size for each in records]),
-        skill_steps=np.array([sum(f.learning_steps for f in each.all_levels) for each in records], float),
-        unconverged_skills=np.array([sum(f.unconverged for f in each.all_levels) for each in records]),
+        skill_steps=np.array([each.effort.steps for each in records], float),
+        unconverged_skills=np.array([each.effort.unconverged for each in records]),
         states_seen=np.array([each.states_seen for each in records])
         if isinstance(settings.model, LearnedModel)
         else None,

@@ -30,7 +30,8 @@ class TableTrial(TrialRunner):
         """`given` holds the skills that a known model starts with. A learned one starts with nothing."""
         self._phases, self._phase, streams = phases, phases[0], agent_streams(setup.seed, index)
         states, actions = self._domain.states, len(self._domain.action_names)
-        (table, levels), found = given or (Built(empty_table(actions), []), None)
+        built, found = given or (Built(empty_table(actions), []), None)
+        table = built.table
         model: Any = TrueModel(states, None if setup.only is None else np.zeros(states, np.int64))
         if given is None:
             model = new_count_model(states, actions, setup.model.memory)
@@ -39,7 +40,7 @@ class TableTrial(TrialRunner):
             table = resized(table, len(table.first_entry) - 1, states, 0)
         agent = new_agent(setup.agent, table, streams)
         learner = Learner(phases[0].scored.mdp(self._domain), model, agent, setup.protocol, streams)
-        super().__init__(setup, index, learner, found, levels)
+        super().__init__(setup, index, learner, found, built)
 
     @property
     def _domain(self) -> Domain:

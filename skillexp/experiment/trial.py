@@ -23,7 +23,7 @@ from skillexp.experiment.tasks import ScoredTask
 from skillexp.models.belief import Belief
 from skillexp.models.counts import CountModel
 from skillexp.settings import Skills
-from skillexp.skills.build import LevelFacts
+from skillexp.skills.build import Built, Effort, LevelFacts
 from skillexp.skills.table import Menu, SkillTable, assemble
 
 MOST_SNAPSHOTS = 64
@@ -54,7 +54,7 @@ class TrialRecord(NamedTuple):
 
     curves: Curves
     levels: list[LevelFacts]  # of the last skills
-    all_levels: list[LevelFacts]  # of every build
+    effort: Effort  # of every build
     uses: np.ndarray
     rebuilds: list[Rebuild]
     states_seen: int
@@ -71,14 +71,12 @@ def empty_table(actions: int) -> SkillTable:
 class TrialRunner(ABC):
     steps_at_a_time = 2**18  # between two looks at the progress bar and at Ctrl-C
 
-    def __init__(
-        self, setup: Setup, index: int, learner: Learner, found: Discovery, levels: list[LevelFacts]
-    ) -> None:
-        """The learner's skills were built from `found`, and have the figures `levels`."""
+    def __init__(self, setup: Setup, index: int, learner: Learner, found: Discovery, built: Built) -> None:
+        """The learner starts with the skills `built`, from `found`."""
         self._setup, self._index, self._learner = setup, index, learner
-        self._found, self._levels = found, levels
+        self._found, self._effort, levels = found, built.effort, built.levels
+        self._levels: Callable[[], list[LevelFacts]] = lambda: levels
         self._is_kept = index == (setup.only or 0)
-        self._all_levels = list(levels)  # of every build
         self._rebuilds: list[Rebuild] = []
         self._snapshots: list[Snapshot] = []
         if isinstance(model := learner.model, CountModel) and setup.has_skills:
@@ -123,7 +121,9 @@ class TrialRunner(ABC):
 
     def _record(self) -> TrialRecord:
         learner, backups = self._learner, getattr(self._learner.agent, "backups", 0)
-        skills = self._levels, self._all_levels, learner.agent.uses, self._rebuilds
+        with self._setup.stage("skills"):
+            levels = self._levels()
+        skills = levels, self._effort, learner.agent.uses, self._rebuilds
         return TrialRecord(learner.curves, *skills, learner.states, backups)
 
     @cached_property
@@ -143,8 +143,8 @@ class TrialRunner(ABC):
         rebuilt = self._rebuilder.rebuild(belief, learner.agent.table)
         with self._setup.stage("skills"):
             learner.hand_over(rebuilt.handover._replace(doubt=doubt))
-        self._found, self._levels = rebuilt.found, rebuilt.levels
-        self._all_levels += self._levels
+        self._found, self._levels = rebuilt.found, rebuilt.planned.facts
+        self._effort = self._effort.plus(rebuilt.planned.effort)
         self._rebuilds.append(Rebuild(learner.steps, belief.states, rebuilt.survival))
         self._take_snapshot()
         if isinstance(learner.model, CountModel) and self._setup.has_skills:

@@ -28,6 +28,7 @@ class Experience:
     visits: np.ndarray  # [states]: how often the agent has been in each
     counts: np.ndarray  # [outcomes]: how often each has happened
     rewards: np.ndarray  # [outcomes]: the recent mean reward of each
+    steps: np.ndarray  # [outcomes]: its recent mean steps, which is more than 1 where actions are held
     _episodes: Callable[[], list[Trajectory]]
 
     @cached_property

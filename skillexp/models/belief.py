@@ -73,9 +73,10 @@ def learned_belief(
     states, number = np.flatnonzero(kept), np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1)
     dynamics, counts = _dynamics(seen, number, len(states)), seen["count"].copy()
     episodes = partial(_trajectories, model.recent, int(model.status["steps"][0]), number)
-    visits, rewards = met["visits"][states], seen["reward"].copy()
-    visits.flags.writeable = counts.flags.writeable = rewards.flags.writeable = False
-    experience = Experience(dynamics, visits, counts, rewards, episodes)
+    visits, rewards, lengths = met["visits"][states], seen["reward"].copy(), seen["length"].copy()
+    for array in (visits, counts, rewards, lengths):
+        array.flags.writeable = False
+    experience = Experience(dynamics, visits, counts, rewards, lengths, episodes)
     names = tuple(state_names[observation] for observation in met["observation"][states].tolist())
     confirmed = np.logical_or.reduceat(seen["confirmed"], dynamics.first_outcome[:-1])
     tried = np.bincount(dynamics.move_state(), confirmed, len(states))

@@ -29,6 +29,7 @@ _STATUS = record(
     earliest="i8",  # this one
 )
 NEVER = 2**62
+RECORD_MARGIN = 0.5  # the share of its own size by which a reward must beat the last record
 FIRST_NEWS = 80  # half of this is met before the first skills are built
 
 
@@ -76,11 +77,12 @@ class CountModel(NamedTuple):
         status.steps += 1
 
         news, contradicted = count_outcome(
-            self.tally, step.state, step.action, step.next_state, step.terminated, step.reward, 1.0
+            self.tally, step.state, step.action, step.next_state, step.terminated, step.reward, step.steps
         )
         contradicted = contradicted and status.may_change
         status.news, status.contradicted = status.news + news, status.contradicted or contradicted
-        if contradicted or step.reward > status.best_reward:
+        # A prize that grows a little with each quicker arrival is no surprise.
+        if contradicted or step.reward - RECORD_MARGIN * abs(step.reward) > status.best_reward:
             status.step_due = min(status.step_due, status.earliest)
             status.best_reward = max(status.best_reward, step.reward)
 

@@ -13,7 +13,8 @@ from skillexp.mdp.dynamics import lengthened
 UNLIKELY = 1e-4
 # Forgetting the usual outcome of a choice contradicts the model, if it happened at least this often.
 ESTABLISHED = 3
-# An outcome's reward and discount are means over about so many of its latest occurrences.
+# An outcome's reward and length are means over about so many of its latest occurrences. A length is in steps
+# for a model, and is the discount γᵏ for a planner.
 RECENT = 10
 
 # `count` is 0 once it is forgotten, `misses` counts the tries of its choice since it last happened, and
@@ -28,7 +29,7 @@ OUTCOME = record(
     ends="?",
     confirmed="?",
     reward="f8",
-    discount="f8",
+    length="f8",
 )
 
 
@@ -79,7 +80,7 @@ def new_tally(states: int) -> Tally:
 
 @hot
 def count_outcome(
-    tally: Tally, state: int, choice: int, next_state: int, ends: bool, reward: float, discount: float
+    tally: Tally, state: int, choice: int, next_state: int, ends: bool, reward: float, length: float
 ) -> tuple[int, bool]:
     """Count one try of a choice.
 
@@ -105,7 +106,7 @@ def count_outcome(
     is_news = not seen.confirmed
     seen.count, seen.misses, seen.confirmed = seen.count + 1, 0, True
     seen.reward += (reward - seen.reward) / min(seen.count, RECENT)
-    seen.discount += (discount - seen.discount) / min(seen.count, RECENT)
+    seen.length += (length - seen.length) / min(seen.count, RECENT)
     forgotten, contradicted = _count_misses(tally, state, choice, found, tries + 1) if rivals else (0, False)
     return forgotten + is_news, contradicted
 

@@ -81,8 +81,10 @@ def _paint_on(
 ) -> None:
     """Each state is a tile. The scenery lies over them, since a cell may be partly inside an obstacle."""
     corners = np.array([[-0.5, -0.5], [-0.5, 0.5], [0.5, 0.5], [0.5, -0.5]])
-    tiles: Any = (positions[:, None] + corners * backdrop.state_size)[::-1, :, ::-1]  # the first met on top
-    axes.add_collection(PolyCollection(tiles, facecolors=colours[::-1] / 255, linewidths=0), autolim=False)
+    # Where tiles cover each other, coloured ones lie on grey ones, and those met first on later ones.
+    order = np.lexsort((-np.arange(len(colours)), np.ptp(colours[:, :3], axis=1) > 0))
+    tiles: Any = (positions[order, None] + corners * backdrop.state_size)[:, :, ::-1]
+    axes.add_collection(PolyCollection(tiles, facecolors=colours[order] / 255, linewidths=0), autolim=False)
     if backdrop.shapes:
         shapes, fills = (
             [shape[:, ::-1] for shape, _ in backdrop.shapes],

@@ -96,7 +96,9 @@ def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
     if layout.is_graph and len(shown) <= MOST_SHAPES:
         plot_segments(axes, layout.positions[edges(adjacency[shown][:, shown])], "#CCCCCC", 0.6)
     some = np.random.default_rng(0).permutation(len(states))[:MOST_ARROWS]
-    _plot_arrows(axes, whole.positions[states[some]], whole.positions[reached[some]], layout)
+    # States that share a place are drawn side by side, which says nothing of the way from one to the other.
+    places = whole.backdrop.positions_of(whole.backdrop.points) if whole.backdrop else whole.positions
+    _plot_arrows(axes, whole.positions[states[some]], (places[reached] - places[states])[some], layout)
     return figure
 
 
@@ -118,8 +120,8 @@ def _surroundings(layout: Layout, states: np.ndarray) -> np.ndarray:
     return np.flatnonzero(((positions >= low - margin) & (positions <= high + margin)).all(axis=1))
 
 
-def _plot_arrows(axes: Axes, tails: np.ndarray, heads: np.ndarray, layout: Layout) -> None:
-    steps = (heads - tails).astype(float)
+def _plot_arrows(axes: Axes, tails: np.ndarray, steps: np.ndarray, layout: Layout) -> None:
+    steps = steps.astype(float)
     if layout.cells:  # a jump, as by a lift, stays within its cell
         steps /= np.maximum(1, np.abs(steps).max(axis=1, keepdims=True))
         tails = tails - 0.35 * steps

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from skillexp.compiled import hot
+from skillexp.mdp.discounting import discounted
 from skillexp.mdp.experience import Experience
 from skillexp.skills.model import Links, Policies, link, moves_as_choices
 from skillexp.skills.reshaping import menu_of
@@ -34,7 +35,8 @@ def back_up_once(
         np.empty(0, np.int32),
     )
     tried = find_moves(menu_of(table, len(table.first_entry) - 1), agent_state[moves.state], dynamics.action)
-    earned = dynamics.probability * (experience.rewards + gamma * later)
+    reward, discount = discounted(experience.rewards, experience.steps, gamma)
+    earned = dynamics.probability * (reward + discount * later)
     values[np.flatnonzero(table.call < 0)[tried]] = np.add.reduceat(earned, dynamics.first_outcome[:-1])
     for layer in layers:
         policies = layer.policies
@@ -42,7 +44,7 @@ def back_up_once(
         links = link(moves, policies, first_move, policies.first_pair, dynamics.states)
         worth = state_values[policies.state]
         for _ in range(1 if dynamics.deterministic else SWEEPS):
-            _sweep(links, dynamics.probability, experience.rewards, later, gamma, worth)
+            _sweep(links, dynamics.probability, reward, later, discount, worth)
         _store(table, policies, first_skill, agent_state, worth, values)
         first_skill += len(layer.target)
 
@@ -53,7 +55,7 @@ def _sweep(
     probability: np.ndarray,
     reward: np.ndarray,
     later: np.ndarray,
-    gamma: float,
+    discount: np.ndarray,
     worth: np.ndarray,
 ) -> None:
     """A skill's pairs are listed nearest its target first, so values travel the whole way in one sweep."""
@@ -62,7 +64,7 @@ def _sweep(
         for each in range(links.first_link[pair], links.first_link[pair + 1]):
             outcome, onward = links.outcome[each], links.next_pair[each]
             total += probability[outcome] * (
-                reward[outcome] + gamma * (worth[onward] if onward >= 0 else later[outcome])
+                reward[outcome] + discount[outcome] * (worth[onward] if onward >= 0 else later[outcome])
             )
         worth[pair] = total
 

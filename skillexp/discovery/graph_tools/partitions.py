@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from skillexp.discovery.kinds import Hierarchy
-from skillexp.mdp.dynamics import edge_matrix, owners
+from skillexp.mdp.dynamics import edge_matrix, offsets, owners
 from skillexp.mdp.graph import StateGraph, edge_list, shared_stage
 
 
@@ -30,9 +30,8 @@ def count_clusters(labels: np.ndarray) -> int:
 
 def connected_pieces(adjacency: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     """The connected pieces of the clusters, numbered in the order of their first states."""
-    tail, head = owners(adjacency.indptr), adjacency.indices
-    # An edge between clusters becomes a self-loop, which leaves the rows where they are.
-    inside = (adjacency.data, np.where(labels[tail] == labels[head], head, tail), adjacency.indptr)
+    kept = labels[owners(adjacency.indptr)] == labels[adjacency.indices]
+    inside = adjacency.data[kept], adjacency.indices[kept], offsets(kept)[adjacency.indptr]
     return connected_components(sparse.csr_array(inside, shape=adjacency.shape), directed=False)[1]
 
 

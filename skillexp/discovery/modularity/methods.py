@@ -1,6 +1,7 @@
 """Hierarchies that maximise modularity: Louvain (Blondel et al. 2008) and Leiden (Traag et al. 2019)."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 from weakref import proxy
@@ -16,12 +17,18 @@ from skillexp.settings import Louvain
 
 # GraphWave needs the same trial's Louvain hierarchy, so the latest are kept, up to this many states in all.
 KEPT_STATES = 4_000_000
+# The graphs for which `auto` takes python-louvain. A learned one is clustered again at each rebuild.
+SMALL_STATES, SMALL_EDGES, SMALL_LEARNED_EDGES = 2500, 5000, 400
 
 
 def louvain(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louvain()) -> Hierarchy:
     """Louvain's levels, split into connected clusters, as in Evans and Şimşek (2023)."""
+    if louvain.engine == "auto":
+        most_edges = SMALL_LEARNED_EDGES if graph.is_learned else SMALL_EDGES
+        is_small = graph.states <= SMALL_STATES and graph.adjacency.nnz // 2 <= most_edges
+        louvain = replace(louvain, engine="python_louvain" if is_small else "igraph")
     if louvain.engine == "python_louvain":
-        check_limit(graph, "python-louvain", states=50_000, edges=500_000, cure="Set louvain.engine=igraph.")
+        check_limit(graph, "python-louvain", states=50_000, edges=500_000, cure="Set louvain.engine=auto.")
     return Hierarchy(_cached_louvain(graph)(louvain, int(rng.integers(2**63))).labels.copy())
 
 
