@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ["engine", "learned", "commands", "analysis", "wavelets", "wide", "scale"]
+NAMES = ["engine", "learned", "environments", "commands", "analysis", "wavelets", "wide", "scale"]
 
 
 def main(names: list[str]) -> None:

@@ -24,6 +24,13 @@ def test_the_python_pages_run(tmp_path, empty_store):
     }
 
 
+def test_the_environments_page_runs():
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/environments.md").read_text("utf-8"), re.S):
+        exec(block, names)
+    assert len(names["episode"].points) == 201 and Path("episode.png").exists()
+
+
 def test_the_worked_skill_table_is_the_real_one():
     page, names = (ROOT / "docs/architecture.md").read_text("utf-8"), {}
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)

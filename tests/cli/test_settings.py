@@ -38,7 +38,10 @@ def test_every_option_builds(option):
     if group == "experiment":  # One domain and one task stand for the rest, which may be many.
         # Doors need a map, and study_defaults names a start that only its own table has.
         domain = "domain=two_rooms" if name in ("study_change", "study_defaults") else "domain=hanoi"
-        plans = plans_of(option, domain, "task=random", "agent.n_step=true", "wavelet.scale=1")
+        others = domain, "task=random", "agent.n_step=true", "wavelet.scale=1"
+        plans = plans_of(
+            option, *(["domain=pinball"] if name in ("environments", "pinball_tuning") else others)
+        )
         assert all(plan.params["training.epochs"].isdigit() for plan in plans) and plans
     else:
         chosen = {"model=auto": "known", "abstraction=auto": "cells"}.get(option, name)

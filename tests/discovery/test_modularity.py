@@ -38,6 +38,14 @@ def test_typical_cluster_counts(domain, typical, engine):
     )
 
 
+@pytest.mark.parametrize(("side", "engine"), [(19, "python_louvain"), (51, "igraph")])
+def test_the_default_engine_goes_by_size(side, engine):
+    graph = domains.empty_room(side, side).graph
+    assert np.array_equal(
+        louvain(graph, rng(0)).labels, louvain(graph, rng(0), Louvain(engine=engine)).labels
+    )
+
+
 def test_python_louvain_alone_stops_after_one_level():
     """Why its moving phase is called directly. Should this fail, its public functions may do."""
     network = domains.hanoi().graph.to_networkx()
@@ -78,9 +86,9 @@ def test_disconnected_clusters_are_split_and_levels_without_skills_dropped():
 
 
 @pytest.mark.parametrize("method", [louvain, graphwave])
-def test_a_graph_too_large_for_the_default_engine_names_the_other(method):
-    with pytest.raises(InputError, match=r"59,049 states.*louvain.engine=igraph"):
-        method(domains.hanoi(10).graph, rng())
+def test_a_graph_too_large_for_python_louvain_names_the_other(method):
+    with pytest.raises(InputError, match=r"59,049 states.*louvain.engine=auto"):
+        method(domains.hanoi(10).graph, rng(), louvain=Louvain(engine="python_louvain"))
 
 
 def test_ten_thousand_states_need_no_setting():

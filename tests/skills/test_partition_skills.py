@@ -56,7 +56,7 @@ def test_every_skill_reaches_its_target_by_the_level_below(name, method, how):
 @pytest.mark.parametrize("seed", range(6))
 def test_each_level_takes_networkx_shortest_paths_over_the_level_below(seed):
     domain = random_domain(seed, 40, chance=False) if seed else domains.four_rooms()
-    hierarchy, (table, _) = with_skills(domain, seed)
+    hierarchy, (table, *_) = with_skills(domain, seed)
     chosen, acting = choices(table), np.diff(domain.dynamics.first_move) > 0
     for skill in skills_of(table):
         labels, graph = hierarchy.labels[table.level[skill] - 1], nx.MultiDiGraph()
@@ -91,7 +91,7 @@ def test_learned_skills_cost_what_planned_ones_do(name):
         for chosen in (choices(planned.table), choices(learned.table))
     ]
     assert costs[0] == costs[1]
-    assert all(facts.learning_steps > 0 and facts.unconverged == 0 for facts in learned.levels)
+    assert learned.effort.steps > 0 and learned.effort.unconverged == 0
     nested = [
         [facts.duration for facts in with_skills(domain, name=how)[1].levels]
         for how in ("planned", "macro_q")
@@ -101,8 +101,8 @@ def test_learned_skills_cost_what_planned_ones_do(name):
 
 def test_unconverged_skills_are_counted_and_still_reach_their_targets():
     domain = domains.four_rooms()
-    hierarchy, (table, levels) = with_skills(domain, name="macro_q", budget=1)
-    assert sum(facts.unconverged for facts in levels) > 0
+    hierarchy, (table, _, effort) = with_skills(domain, name="macro_q", budget=1)
+    assert effort.unconverged > 0
     chosen = choices(table)
     for skill in skills_of(table):
         ends = [run_skill(domain.dynamics, chosen, skill, state)[0] for state in chosen[skill]]
@@ -130,6 +130,24 @@ def test_with_chance_a_risky_short_cut_is_weighed_exactly(risk, action):
     assert choices(on_partition(domain_of(rows, goals=[2]), [0, 0, 1, 2]).table)[2][0] == action
 
 
+def test_routes_count_a_move_by_its_chance_and_ignore_where_else_it_leads():
+    # The short cut counts 1/0.6 steps against 2, though it fails two times in five.
+    rows = [(0, 0, 2, 0.6), (0, 0, 3, 0.4), (0, 1, 1, 1), (1, 0, 2, 1), (2, 0, 2, 1), (3, 0, 3, 1)]
+    built = on_partition(domain_of(rows, goals=[2]), [0, 0, 1, 2], name="routes")
+    assert choices(built.table)[2][0] == 0 and built.levels[0].success == pytest.approx((0.6 + 1 + 0.4) / 3)
+
+
+def test_the_figures_of_many_routes_come_from_a_sample(monkeypatch):
+    def facts():
+        return run(
+            domains.four_rooms(slip=0.2), "auto", skills=Skills("routes"), trials=1, training=Training(1, 1)
+        ).levels[1]
+
+    exact = facts()
+    monkeypatch.setattr("skillexp.skills.build.MEASURED_PAIRS", 3000)
+    assert facts() != exact and facts() == pytest.approx(exact, rel=0.05) and facts().skills == exact.skills
+
+
 def test_planning_ends_when_progress_is_very_unlikely():
     rows = [(0, 0, 1, 1), (1, 0, 0, 1 - 1e-9), (1, 0, 2, 1e-9), (2, 0, 2, 1)]
     (facts,) = on_partition(domain_of(rows, goals=[2]), [0, 0, 1]).levels
@@ -137,10 +155,10 @@ def test_planning_ends_when_progress_is_very_unlikely():
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("how", ["planned", "macro_q"])
+@pytest.mark.parametrize("how", ["planned", "macro_q", "routes"])
 def test_with_chance_skills_end_and_their_figures_match_simulation(seed, how):
     domain = random_domain(seed) if seed else domains.four_rooms(7, 7, slip=0.3)
-    hierarchy, (table, levels) = with_skills(domain, seed, name=how, budget=30)
+    hierarchy, (table, levels, _) = with_skills(domain, seed, name=how, budget=30)
     chosen, rng = choices(table), np.random.default_rng(0)
     assert levels
     for facts in levels:
@@ -191,7 +209,7 @@ def test_working_in_batches_changes_nothing(slip, monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_no_skill_falls_into_a_hole_to_enter_a_cluster_that_has_floor(how, seed):
     domain = domains.gymnasium("FrozenLake-v1", {"map_name": "8x8", "is_slippery": False})
-    hierarchy, (table, levels) = with_skills(domain, seed, name=how)
+    hierarchy, (table, levels, _) = with_skills(domain, seed, name=how)
     chosen, has_floor = choices(table), np.diff(domain.dynamics.first_move) > 0
     for skill in skills_of(table):
         target = hierarchy.labels[table.level[skill] - 1] == table.target[skill]
