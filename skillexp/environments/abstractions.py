@@ -88,10 +88,8 @@ def _bounds(environment: Environment, cells: Cells) -> tuple[np.ndarray, np.ndar
     for side, key in enumerate(("low", "high")):
         if (own := getattr(cells, key)) is not None:
             own = _for_each(key, own, bounds.shape[1])
-            bounds[side], is_open[side] = (
-                np.where(np.isnan(own), bounds[side], own),
-                is_open[side] & np.isnan(own),
-            )
+            bounds[side] = np.where(np.isnan(own), bounds[side], own)
+            is_open[side] &= np.isnan(own)
     if (bounds[0] > bounds[1]).any():
         raise InputError(f"abstraction.low must be below abstraction.high, but they are {bounds.tolist()}.")
     return bounds + _is_whole(environment, cells) * np.array([[-0.5], [0.5]]), is_open

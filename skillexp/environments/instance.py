@@ -10,6 +10,8 @@ import numpy as np
 from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 
+MOST_DRAWN = 100  # numbers in an observation; of a larger one, such as an image, no copy is kept
+
 
 class Answer(NamedTuple):
     observation: Any
@@ -67,7 +69,8 @@ class Instance:
         """The numbers by which the present state is drawn: on MiniGrid, the agent's place and direction."""
         if self.environment.is_minigrid:
             return np.array([*self.env.unwrapped.agent_pos, self.env.unwrapped.agent_dir], float)
-        return self.environment.dimensions and self.environment.dimensions.vector(observation)
+        dimensions = self.environment.dimensions
+        return dimensions.vector(observation) if dimensions and len(dimensions.names) <= MOST_DRAWN else None
 
     def _allowed(self, observation: Any, info: Mapping[str, Any]) -> tuple[bool, ...] | None:
         """A mask may stand in `info`, in a dict observation, or behind a method `action_masks`."""

@@ -40,7 +40,10 @@ def scenery(environment: Environment, env: Any) -> Backdrop | None:
         if thing:  # What can be carried is a small diamond, at its first place.
             outline = _SQUARE if thing.type in _TILE_COLOURS else _SQUARE @ [[0.3, 0.3], [-0.3, 0.3]]
             shapes.append((outline + divmod(place, grid.width), _TILE_COLOURS.get(thing.type, "#E6C200")))
-    return Backdrop(np.array([[-0.5, -0.5], [grid.width - 0.5, grid.height - 0.5]]), (0, 1), shapes)
+    corners = np.concatenate([outline for outline, _ in shapes])[
+        :, ::-1
+    ]  # MultiRoom leaves most of it empty.
+    return Backdrop(np.array([corners.min(axis=0), corners.max(axis=0)]), (0, 1), shapes)
 
 
 def _pinball_scenery(table: PinballTable) -> Backdrop:
@@ -71,9 +74,10 @@ def layout_of(
     pitch = (gaps / np.ptp(backdrop.bounds, axis=0))[::-1] * np.ptp(backdrop.box(), axis=0)
     slot = _slots(places, np.delete(points, plane, axis=1))
     across = min(int(np.ceil(np.sqrt(slot.max() + 1))), MOST_ACROSS)
-    offset = (np.column_stack([slot % across, slot // across % across]) + 0.5) / across - 0.5
+    shape = np.array([across, min(slot.max() // across + 1, across)])  # rows and columns of slots
+    offset = (np.column_stack([slot, slot // across]) % shape + 0.5) / shape - 0.5
     # Where states lie anywhere, and not on a lattice, the gaps between them say nothing of a good size.
-    size = np.maximum(0.86 * pitch / across, np.ptp(backdrop.box(), axis=0).max() / 120)
+    size = np.maximum(0.86 * pitch / shape, np.ptp(backdrop.box(), axis=0).max() / 120)
     return Layout(positions + 0.86 * offset * pitch, False, backdrop._replace(state_size=size))
 
 

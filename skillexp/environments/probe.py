@@ -27,17 +27,25 @@ SCHEDULE = Schedule(epochs=100, epoch_steps=2000, evaluation_mode="episode", eva
 class _Log:
     """What random play has shown."""
 
-    points: list[np.ndarray] = field(default_factory=list)
+    seen_range: np.ndarray | None = None  # [2, dimensions]
+    is_whole: bool = True  # every number that was observed
     going_on: list[float] = field(default_factory=list)  # the rewards of steps that did not terminate
-    endings: list[Answer] = field(default_factory=list)
-    cut_after: set[int] = field(default_factory=set)  # the lengths of the episodes that were truncated
-    story: list[object] = field(default_factory=list)
+    endings: list[float] = field(default_factory=list)  # and of those that did
+    cut_after: list[int] = field(default_factory=list)  # the lengths of the episodes that were truncated
+    longest: int = 0
+    story: list[Answer] = field(default_factory=list)  # its first answers, rounded
+
+    def see(self, numbers: np.ndarray) -> None:
+        if np.isfinite(numbers).all():
+            low, high = (numbers, numbers) if self.seen_range is None else self.seen_range
+            self.seen_range = np.array([np.minimum(low, numbers), np.maximum(high, numbers)])
+            self.is_whole = self.is_whole and bool((numbers == numbers.round()).all())
 
 
 def describe(
     name: str, make: Callable[[], Any], env: Any, success: str | None, fixed_layout: bool | None
 ) -> Environment:
-    """`env` is an instance from `make`. Nothing that this sees reaches an agent, but for missing bounds."""
+    """`env` is an instance from `make`. What this sees decides defaults, and teaches no agent."""
     minigrid = sys.modules.get("minigrid.minigrid_env")
     is_minigrid = minigrid is not None and isinstance(env.unwrapped, minigrid.MiniGridEnv)
     bare = Environment(
@@ -56,19 +64,19 @@ def describe(
         is_minigrid=is_minigrid,
     )
     log = _play(bare, PROBE_STEPS)
-    stated = [env.spec and env.spec.max_episode_steps, is_minigrid and env.unwrapped.max_steps]
-    # A limit of the environment's own shows as truncations that all come after the same number of steps.
-    limit = min(filter(None, [*stated, len(log.cut_after) == 1 and min(log.cut_after)]), default=None)
-    step_reward = float(np.median(log.going_on or [0]))
-    rewards = [*log.going_on, *(each.reward for each in log.endings), *[1.0] * is_minigrid]
+    limit, step_reward = _time_limit(env, log, is_minigrid), float(np.median(log.going_on or [0]))
+    rewards = [*log.going_on, *log.endings, *[1.0] * is_minigrid]
     rule = Success(success) if success else _guess_success(log, step_reward, is_minigrid)
+    if (dimensions := bare.dimensions) and log.seen_range is None:
+        log.see(np.zeros(len(dimensions.names)))
+    elif dimensions and log.is_whole and np.any(np.diff(log.seen_range, axis=0)):  # type: ignore[arg-type]
+        dimensions = dimensions._replace(whole=np.ones_like(dimensions.whole))  # as in a grid of floats
     return replace(
         bare,
-        schedule=SCHEDULE._replace(
-            evaluation_steps=int(limit or max([SCHEDULE.evaluation_steps, *log.cut_after]))
-        ),
+        schedule=SCHEDULE._replace(evaluation_steps=limit or SCHEDULE.evaluation_steps),
         checksum=_checksum(bare, env, log, (limit, rule)),
-        seen_range=bare.dimensions and _range(log.points, len(bare.dimensions.names)),
+        dimensions=dimensions,
+        seen_range=log.seen_range,
         success=rule,
         step_reward=step_reward,
         highest_reward=max(rewards, default=0.0),
@@ -98,25 +106,19 @@ def _play(environment: Environment, steps: int) -> _Log:
     with Instance(environment, PROBE_SEEDS) as instance:
         for action, answer in random_play(instance, steps):
             length = 0 if action is None else length + 1
-            point = _numbers(environment, answer.observation)
-            if point is not None and (not log.points or len(point) <= 100):  # Of images, one is enough.
-                log.points.append(point)
+            log.longest = max(log.longest, length)
+            if (numbers := _numbers(environment, answer.observation)) is not None:
+                log.see(numbers)
             if len(log.story) < HASHED_STEPS:
-                place = instance.point(answer.observation)
-                log.story.append(
-                    (
-                        None if place is None else place.round(3).tobytes(),
-                        *answer[1:2],
-                        round(answer.reward, 3),
-                        *answer[3:],
-                    )
-                )
+                point = instance.point(answer.observation)
+                seen = None if point is None else point.round(3).tolist()
+                log.story.append(answer._replace(observation=seen, reward=round(answer.reward, 3)))
             if answer.terminated:
-                log.endings.append(answer)
+                log.endings.append(answer.reward)
             elif action is not None:
                 log.going_on.append(answer.reward)
             if answer.truncated:
-                log.cut_after.add(length)
+                log.cut_after.append(length)
     return log
 
 
@@ -132,13 +134,16 @@ def _numbers(environment: Environment, observation: Any) -> np.ndarray | None:
     )
 
 
-def _range(points: list[np.ndarray], dimensions: int) -> np.ndarray:
-    finite = np.array([point for point in points if np.isfinite(point).all()] or np.zeros((1, dimensions)))
-    return np.array([finite.min(axis=0), finite.max(axis=0)])
+def _time_limit(env: Any, log: _Log, is_minigrid: bool) -> int | None:
+    """One that is not stated shows as truncations that all come at the length of the longest episode."""
+    limits = [env.spec and env.spec.max_episode_steps, is_minigrid and env.unwrapped.max_steps]
+    if set(log.cut_after) == {log.longest} and (len(log.cut_after) > 1 or 2 * log.longest > PROBE_STEPS):
+        limits.append(log.longest)
+    return min(map(int, filter(None, limits)), default=None)
 
 
 def _guess_success(log: _Log, step_reward: float, is_minigrid: bool) -> Success:
-    steps, endings = np.array(log.going_on), np.array([each.reward for each in log.endings])
+    steps, endings = np.array(log.going_on), np.array(log.endings)
     if is_minigrid or len(steps) == 0:
         return Success("paid")
     if (steps > 0).all() and len(endings) and (endings <= steps.max()).all():

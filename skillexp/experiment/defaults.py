@@ -48,9 +48,11 @@ def resolve(
         if not isinstance(section, kind):
             name = kind.__name__
             raise InputError(f"{name.lower()} must be skillexp.{name}(…), not {section!r:.60}.")
-    options = {"agent": agent, "model": model, "change": change, "abstraction": abstraction}
-    given = Resolved(skills, *(_option(*each) for each in options.items()), training, evaluation)  # type: ignore[call-arg]
-    settings = (for_table if isinstance(domain, Domain) else for_environment)(domain, given, task)  # type: ignore[arg-type]
+    agent, model, change = _option("agent", agent), _option("model", model), _option("change", change)
+    given = Resolved(skills, agent, model, change, _option("abstraction", abstraction), training, evaluation)
+    settings = (
+        for_table(domain, given, task) if isinstance(domain, Domain) else for_environment(domain, given, task)
+    )
     epochs, every = settings.training.epochs or 0, settings.evaluation.every
     if every > epochs:
         raise InputError(f"evaluation.every={every} would never evaluate. Lower it to {epochs}.")
@@ -87,10 +89,8 @@ def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
                 traits, defaults["gamma"] if agent.gamma is None else agent.gamma, horizon
             )
         agent = filled(agent, **defaults)
-    model, skills = (
-        KnownModel() if isinstance(model, AutoModel) else model,
-        filled(skills, name="planned", structure="hierarchical"),
-    )
+    model = KnownModel() if isinstance(model, AutoModel) else model
+    skills = filled(skills, name="planned", structure="hierarchical")
     return Resolved(skills, agent, model, change, None, training, evaluation)
 
 

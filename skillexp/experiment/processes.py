@@ -11,10 +11,11 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from threading import Event
+from threading import Event, RLock
 from typing import Any, TypeVar
 
 import numpy as np
+from tqdm import tqdm
 
 from skillexp.errors import InputError
 from skillexp.experiment.threads import in_threads
@@ -80,6 +81,7 @@ def _answer(work: Callable[[int], object], pipe: Connection, parents_pipes: list
     """A fork's life. It ends by itself if its parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     np.random.seed()  # An environment that draws from NumPy's global generator must not repeat its parent.
+    tqdm.set_lock(RLock())  # The usual one is shared with the parent, and a fork may be killed holding it.
     for each in parents_pipes:
         each.close()
     with suppress(EOFError, OSError):

@@ -1,5 +1,6 @@
 """An environment in one trial: its worlds of training and evaluation, and what their numbers stand for."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -19,6 +20,8 @@ from skillexp.worlds.holding import Holding
 from skillexp.worlds.pinball import PinballWorld
 from skillexp.worlds.python import Numbering, StateKey, Stepper
 from skillexp.worlds.replica import Replica
+
+LONGEST_NAME = 1000
 
 
 class _Names(dict[int, str]):
@@ -71,7 +74,10 @@ class LiveWorlds:
             key.state if self._grid is None else tuple(bins_of(self._grid, np.array([key.state]))[0].tolist())
         )
         mask = "" if key.allowed is None else " mask " + "".join(str(int(each)) for each in key.allowed)
-        return f"{state!r}{mask}{' end' * key.terminated}"
+        text = repr(state)
+        if len(text) > LONGEST_NAME:
+            text = f"{text[:40]}… {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+        return f"{text}{mask}{' end' * key.terminated}"
 
     def replica(self, observations: np.ndarray) -> Replica:
         keys = [self._key(each) for each in observations.tolist()]

@@ -13,6 +13,7 @@ from skillexp import (
     Agent,
     Cells,
     Evaluation,
+    Exact,
     InputError,
     OwnAbstraction,
     Training,
@@ -42,6 +43,19 @@ def test_any_kind_of_observation_gives_the_best_return(kwargs):
     assert result.final_return == 10 - 4 and result.eval_success[0, -1] == 1 and result.states_seen[0] == 6
     assert result.regret is None and not {"regret", "optimal_return"} & result.metrics().keys()
     assert not {"eval_regret", "optimal_return"} & result.arrays().keys()
+
+
+def test_whole_numbers_in_a_box_of_floats_are_used_as_they_are():
+    result = trained(Corridor, {"space": spaces.Box(0, 1, (20,), float), "show": lambda n: np.eye(20)[n]})
+    assert result.abstraction == Exact() and result.final_return == 6
+
+
+def test_a_truncation_for_another_reason_is_no_time_limit():
+    class Slippery(Corridor):
+        def step(self, action):
+            return *super().step(action)[:3], self.steps == 7, {}
+
+    assert domains.gymnasium(Slippery, {"length": 20}).schedule.evaluation_steps == 1000
 
 
 def test_an_array_that_the_environment_reuses_is_not_mistaken_for_one_state():
