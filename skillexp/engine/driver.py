@@ -34,9 +34,9 @@ class Curves(NamedTuple):
 @portable
 def drive(
     world: World,
+    test_world: World,
     model: Model,
     agent: Agent,
-    test_world: World,
     evaluator: Evaluator,
     protocol: Protocol,
     curves: Curves,

@@ -69,7 +69,7 @@ def describe(
     rule = Success(success) if success else _guess_success(log, step_reward, is_minigrid)
     if (dimensions := bare.dimensions) and log.seen_range is None:
         log.see(np.zeros(len(dimensions.names)))
-    elif dimensions and log.is_whole and np.any(np.diff(log.seen_range, axis=0)):  # type: ignore[arg-type]
+    elif dimensions and log.is_whole and log.seen_range is not None and np.ptp(log.seen_range, axis=0).any():
         dimensions = dimensions._replace(whole=np.ones_like(dimensions.whole))  # as in a grid of floats
     return replace(
         bare,

@@ -143,21 +143,12 @@ def _drive_in_table(
 ) -> None:
     """Both worlds are made here, since passing the table to a kernel twice costs as much as 500 steps."""
     world, test_world = TableWorld(mdp, stream), TableWorld(mdp, evaluator.stream)
-    drive(world, model, agent, test_world, evaluator, protocol, curves, progress, until)
+    drive(world, test_world, model, agent, evaluator, protocol, curves, progress, until)
 
 
-def _drive_in_worlds(
-    world: World,
-    test_world: World,
-    model: Model,
-    agent: Agent,
-    evaluator: Evaluator,
-    protocol: Protocol,
-    curves: Curves,
-    progress: np.ndarray,
-    until: int,
-) -> None:
-    drive(world, model, agent, test_world, evaluator, protocol, curves, progress, until)
+def _drive_in_worlds(*parts: Any) -> None:
+    """`drive` itself, from this module, so that its cache depends on every world and agent."""
+    drive(*parts)
 
 
 _COMPILED = {loop: hot(loop) for loop in (_drive_in_table, _drive_in_worlds)}
