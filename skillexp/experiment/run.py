@@ -101,7 +101,12 @@ def run(
     if isinstance(settings.abstraction, OwnAbstraction):
         recipes["abstraction"] = recipe_of(settings.abstraction.function)
     runner = Runner(domain, function, *settings[:5], protocol, seed, cache or _no_cache)
-    records = runner.run(task, trials, threads or usable_cores(), only)
+    try:
+        records = runner.run(task, trials, threads or usable_cores(), only)
+    except MemoryError as error:
+        raise InputError(
+            "Memory ran out. Lower threads or skills.depth, or allow the process more."
+        ) from error
     return Result(
         domain,
         task,
