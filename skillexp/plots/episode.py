@@ -98,10 +98,12 @@ def plot_episode(axes: Axes, trial: "Trial", episode: "Episode", zoom: float = 1
 
 def _zoom_in(axes: Axes, points: np.ndarray) -> None:
     """Show only the surroundings of a path that covers little of a large domain."""
-    whole = np.abs(np.diff([axes.get_ylim(), axes.get_xlim()]).ravel())
+    first, last = np.sort([axes.get_ylim(), axes.get_xlim()]).T
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-    if (share := max(1.3 * ((high - low) / whole).max(), 0.06)) < 0.5:
-        (top, left), (bottom, right) = (low + high - share * whole) / 2, (low + high + share * whole) / 2
+    if (share := max(1.3 * ((high - low) / (last - first)).max(), 0.06)) < 0.5:
+        size = share * (last - first)
+        corner = np.clip((low + high - size) / 2, first, last - size)
+        (top, left), (bottom, right) = corner, corner + size
         axes.set(xlim=(left, right), ylim=(bottom, top))
 
 
