@@ -52,7 +52,7 @@ class Grid:
             given = self._given | {key: [text] for key, text in zip(chosen, choices, strict=True)}
             for lines in product(*self._preset(choices)):
                 preset = {key: texts for line in lines for key, texts in line.items() if key not in given}
-                axes = preset | given
+                axes = _without_overridden(preset, given) | given
                 if count + prod(map(len, axes.values())) > MOST_JOBS:
                     raise InputError(f"This sweep has more than {MOST_JOBS:,} jobs. Split it.")
                 for overrides in product(*axes.values()):
@@ -158,6 +158,17 @@ def checked_job(config: Any) -> Config:
     """The one job of a command that no sweeper sees, once it is known that its options have its keys."""
     jobs = [job for _, job in Grid(GlobalHydra.instance().config_loader(), config).jobs()]
     return jobs[0]
+
+
+def _without_overridden(preset: Axes, given: Axes) -> Axes:
+    """A setting that the command line replaces no longer counts as `tuned`."""
+    lists = (parse(text).value() for text in preset.get("tuned", ()))
+    kept = [
+        f"tuned=[{','.join(key for key in keys if key not in given)}]"
+        for keys in lists
+        if isinstance(keys, list)
+    ]
+    return preset | {"tuned": kept} if kept else preset
 
 
 def _narrowed(lines: list[Axes], choices: tuple[str, ...]) -> list[Axes]:

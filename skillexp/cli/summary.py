@@ -40,12 +40,14 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], names: int
 def print_summary(endings: list[Ending], place: Place) -> None:
     done = [ending for ending in endings if ending.status in ("finished", "skipped")]
     counts, (uri, experiment) = Counter(ending.status for ending in endings), place.public
-    rows = []
+    rows, scored = [], ["regret" in ending.metrics for ending in done]
+    # Without an optimum, success takes the place of regret.
+    columns = [*COLUMNS[: 4 if any(scored) else 2], *([] if all(scored) else ["mean_success"])]
     for name, status, metrics, run_id, _ in done:
-        scores = [f"{metrics[key]:.3f}" if key in metrics else "" for key in COLUMNS]
+        scores = [f"{metrics[key]:.3f}" if key in metrics else "" for key in columns]
         rows.append([name, run_id[:8], *scores, "(finished before)" if status == "skipped" else ""])
     if rows:
-        print_table(["run", "id", *COLUMNS, ""], rows, names=2)
+        print_table(["run", "id", *columns, ""], rows, names=2)
     tally = ", ".join(f"{counts[status]} {status}" for status in ("finished", "skipped", "failed"))
     print(f"{tally}, in {database_path(place.uri) or uri}.")
     if counts["skipped"]:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 def drawings(result: "Result", method: str) -> dict[str, tuple[Any, ...]]:
     """The arguments for the painter of each picture, as plain data that can go to another process."""
     changes = [] if result.change_steps is None else result.change_steps.tolist()
-    curve = result.steps, result.eval_return, result.eval_optimal, method, changes
+    regret = None if result.task == "default" else result.eval_regret  # which normalises the curve
+    curve = result.steps, result.eval_return, result.eval_optimal, method, changes, regret
     return {"curve.png": curve} | trial_drawings(result.first)
 
 

@@ -201,3 +201,12 @@ def test_an_edited_phase_makes_another_run():
         write("phase.txt", phase)
         identities.add(plans_of("change=phases", "change.paths=[phase.txt]")[0].identity)
     assert len(identities) == 2
+
+
+def test_a_tuned_setting_that_the_command_replaces_is_not_called_tuned():
+    write(
+        "mine/experiment/best.yaml",
+        "sweep: agent.alpha=0.8 agent.epsilon=0.2 tuned=[agent.alpha,agent.epsilon]",
+    )
+    (plan,) = plans_of("--config-dir", "mine", "experiment=best", "agent.alpha=0.9")
+    assert (plan.params["tuned"], plan.params["agent.alpha"]) == ("[agent.epsilon]", "0.9")

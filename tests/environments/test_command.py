@@ -23,6 +23,7 @@ def test_an_environment_that_raises_fails_its_own_run_alone(tmp_path, empty_stor
     sweep = "-m", "domain=gymnasium", "domain.id=broken:Broken-v0,MountainCar-v0", "abstraction=rolling"
     done = train("--config-dir", "conf", *sweep, "method=louvain", "trials=2", "training.epochs=3", status=1)
     assert "1 finished, 0 skipped, 1 failed" in done.stdout and "Warning" not in done.stderr
+    assert "mean_success" in done.stdout and "regret" not in done.stdout
     failed, finished = runs_of(client := client_of())
     assert "the motor is gone" in failed.data.tags["skillexp.error"]
     expected = {"abstraction": "rolling", "abstraction.hold": "16", "model": "learned", "skills": "routes"}

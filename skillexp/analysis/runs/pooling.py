@@ -23,6 +23,7 @@ from skillexp.analysis.runs.settings import (
 )
 from skillexp.analysis.runs.versions import VERSION_KEYS, Pool, last_requested, mark_versions
 from skillexp.colours import BUILT_IN
+from skillexp.tracking.format import scored_arrays
 
 if TYPE_CHECKING:
     from skillexp.tracking.read import StoredRun
@@ -119,7 +120,7 @@ def _order(c: Configuration) -> tuple[Any, ...]:
 
 def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:
     """The arrays that all the runs have, with their trials end to end."""
-    each = [_arrays(run) for run in runs]
+    each = [scored_arrays(run.arrays, run.format) for run in runs]
     pooled = {
         key: np.concatenate([own[key] for own in each]) if key in TRIAL_ARRAYS and len(runs) > 1 else first
         for key, first in each[0].items()
@@ -137,14 +138,3 @@ def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:
 def _pooled_seconds(runs: Sequence["StoredRun"]) -> dict[str, float]:
     keys = [key for key in runs[0].metrics if key.startswith("seconds/")]
     return {key.removeprefix("seconds/"): sum(run.metrics.get(key, np.nan) for run in runs) for key in keys}
-
-
-def _arrays(run: "StoredRun") -> dict[str, np.ndarray]:
-    """A run's arrays, with those that format 1 did not store worked out as it scored them."""
-    if run.format > 1:
-        return run.arrays
-    returns, optimal, worst = (run.arrays[key] for key in ("eval_return", "optimal_return", "worst_return"))
-    return run.arrays | {
-        "eval_optimal": np.broadcast_to(optimal[:, None], returns.shape),
-        "eval_regret": (optimal[:, None] - returns) / (optimal - worst)[:, None],
-    }
