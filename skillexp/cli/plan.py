@@ -179,7 +179,7 @@ def _usual_options(domain: Any, config: Config, usual: Config) -> dict[str, str]
 
 
 def _params(config: Config) -> dict[str, str]:
-    params = {"skills": config["skills"].get("name", "planned")}
+    params = {"skills": config["skills"].get("name") or "planned"}
     for key, value in flatten(config).items():
         if not re.fullmatch(r"skills\.name|\w+\._(name|option|target|partial)_", key):
             text = as_typed(value)

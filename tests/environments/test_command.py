@@ -34,7 +34,9 @@ def test_an_environment_that_raises_fails_its_own_run_alone(tmp_path, empty_stor
     assert finished.data.metrics["states_seen"] <= 18 and artifact(client, finished, "growth.png").exists()
     analyze()
     with open("reports/summary.csv") as file:
-        assert [row["regret"] for row in csv.DictReader(file)] == [""]
+        assert [(row["variant"], row["regret"]) for row in csv.DictReader(file)] == [
+            ("louvain (abstraction=rolling)", "")
+        ]
 
 
 def test_a_run_names_what_it_uses_and_nothing_else():
@@ -48,5 +50,7 @@ def test_a_run_names_what_it_uses_and_nothing_else():
         "domain=pinball", "abstraction=cells", "abstraction.bins=5", "method=louvain", "model=learned"
     )
     assert spelled_out.identity == pinball.identity
+    (rewarded,) = plans_of("domain=pinball", "method=eigenoptions")
+    assert rewarded.params["skills"] == rewarded.defaults["skills"] == "planned"
     (sarsa,) = plans_of("domain=pinball", "agent=sarsa_lambda", "method=louvain,auto", "abstraction.hold=2,3")
     assert sarsa.params["method"] == "primitive" and "abstraction" not in sarsa.params

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 DEFAULT_OPTIONS = {"agent": "option_q", "model": "known", "change": "none"}  # of the runs that store none
 # Defaults that suit the domain: the parts of a variant, and those of their settings that default to None.
-FOLLOW_DOMAIN = frozenset((*PARTS, "skills.structure")) | frozenset(
+FOLLOW_DOMAIN = frozenset((*PARTS, "skills", "skills.structure")) | frozenset(
     option.prefix + item.name
     for group in PARTS
     for option in OPTIONS[group].values()
@@ -84,7 +84,7 @@ def _scope(key: str, run: "StoredRun", settings: Settings, problem: Frozen) -> H
     if key in FOLLOW_DOMAIN and (group != "agent" or owner in OPTIONS["agent"]):
         return (
             key,
-            group == "agent" and owner,
+            (group == "agent" or key == "skills") and owner,
             problem,
             run.domain_checksum,
             frozen(only(settings, "abstraction")),
@@ -99,7 +99,8 @@ def _defaults(run: "StoredRun") -> dict[str, Any]:
     else:
         given = {key: text for key, text in run.defaults.items() if "." in key or key in PARTS}
         stored = variant_part({key: parse(key, text) for key, text in given.items()})
-    return DEFAULT_OPTIONS | stored | {"skills": "planned"}
+        stored["skills"] = run.defaults.get("skills") or "planned"
+    return DEFAULT_OPTIONS | {"skills": "planned"} | stored
 
 
 def with_swept_defaults(variants: Sequence[Variant]) -> list[Variant]:
