@@ -253,6 +253,9 @@ class LearnedModel(Section):
         one_of("transfer", "replace", "update"),
         "transfer values skills by the model; replace starts them afresh; update extends the old clusters",
     )
+    backups: int | None = setting(
+        None, whole(1, 1000).or_none(), "transfer: backups of each value (default: by domain)"
+    )
     frontier: bool = setting(True, FLAG, "add skills that lead to what has not been tried")
     growth: float = setting(0.5, POSITIVE, "rebuild once the known outcomes have changed by this share")
     resolution: float = setting(Louvain.resolution, POSITIVE, "update: the resolution of modularity")

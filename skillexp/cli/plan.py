@@ -112,6 +112,8 @@ def _unused(job: Config) -> tuple[str, ...]:
         unused.append("abstraction.")
     if job["model"].get("rebuild") != "update":
         unused.append("model.resolution")
+    if job["model"].get("rebuild", "transfer") != "transfer":
+        unused.append("model.backups")
     if "clustering" in method_facts(job).sections and job["clustering"]["levels"] != "louvain":
         unused.append("louvain.")
     return tuple(unused)

@@ -24,7 +24,7 @@ LEAST_BINS, LEAST_CELLS = 3, 256
 MOST_BINS = 32
 MOST_DIMENSIONS = 16  # that have more than one bin
 MOST_CELLS = 2**56
-PINBALL_BINS = (12, 12, 3, 3)
+PINBALL_CELL = 4.2  # radii of the ball; a wider cell joins the two sides of too many walls
 HOLD = 16
 CHECKED_STEPS = 1000
 LEAST_REPEATS = 0.02  # the share of those steps that must lead to a state met before
@@ -53,7 +53,8 @@ def _bins(environment: Environment, cells: Cells) -> tuple[int, ...]:
     if cells.bins is not None:
         bins = _for_each("bins", cells.bins, len(low))
     elif environment.table:
-        bins = np.array(PINBALL_BINS)
+        across = min(max(round(1 / PINBALL_CELL / environment.table.radius), 8), MOST_BINS)
+        bins = np.array([across, across, LEAST_BINS, LEAST_BINS])
     else:
         exact = _is_whole(environment, cells) & (high - low <= MOST_BINS)
         covered = np.ptp(environment.seen_range, axis=0) / np.where(high > low, high - low, np.inf)  # type: ignore[arg-type]

@@ -89,7 +89,7 @@ def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
                 traits, defaults["gamma"] if agent.gamma is None else agent.gamma, horizon
             )
         agent = filled(agent, **defaults)
-    model = KnownModel() if isinstance(model, AutoModel) else model
+    model = KnownModel() if isinstance(model, AutoModel) else filled(model, backups=1)
     skills = filled(skills, name="planned", structure="hierarchical")
     return Resolved(skills, agent, model, change, None, training, evaluation)
 

@@ -14,6 +14,7 @@ from skillexp.settings import (
     KnownModel,
     LearnedModel,
     NoChange,
+    PrioritizedSweeping,
     RMax,
     SarsaLambda,
     Section,
@@ -37,7 +38,6 @@ def for_environment(environment: Environment, given: Resolved, task: str) -> Res
     time_limit = 0 if environment.truncates else own.evaluation_steps
     training = filled(training, epochs=own.epochs, epoch_steps=own.epoch_steps, time_limit=time_limit)
     evaluation = filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=1)
-    model = LearnedModel() if isinstance(model, AutoModel) else model
     if isinstance(agent, SarsaLambda):  # It reads the numbers themselves, and needs no more than one state.
         agent, abstraction = _with_order(environment, agent), Cells(1, hold=1)
     abstraction = resolved_abstraction(environment, abstraction)
@@ -46,6 +46,7 @@ def for_environment(environment: Environment, given: Resolved, task: str) -> Res
         agent = filled(agent, **_agent_defaults(environment, agent, is_rough, isinstance(abstraction, Cells)))
     # Exact plans, and models of where lower skills end, cost much and add nothing on rough counts.
     name, structure = ("routes", "flat") if is_rough else ("planned", "hierarchical")
+    model = filled(LearnedModel() if isinstance(model, AutoModel) else model, backups=4 if is_rough else 1)
     skills = filled(skills, name=name, structure=structure)
     return Resolved(skills, agent, model, change, abstraction, training, evaluation)
 
@@ -75,6 +76,8 @@ def _agent_defaults(
         defaults |= {"threshold": 1e-4 * (max(prize, abs(step)) or 1), "known_after": 1 if has_cells else 10}
         if type(agent) is DynaQ:  # Its imagined updates count towards the decay too.
             defaults["alpha_decay"] = 0.001
+        elif isinstance(agent, PrioritizedSweeping):
+            defaults |= {"epsilon": 0.1, "planning_steps": 100}
     if environment.is_minigrid and not isinstance(agent, RMax):
         # Its one reward falls with the time taken, which no state shows. A late arrival must not make the
         # last step look worse than standing still. Under one reward, every discount has the same best route.

@@ -19,7 +19,7 @@ from skillexp.skills.build import Effort, Planned, plan_skills
 from skillexp.skills.frontier import frontier_layer
 from skillexp.skills.matching import identify, old_entries
 from skillexp.skills.table import SkillTable, assemble, embedded
-from skillexp.skills.valuing import back_up_once
+from skillexp.skills.valuing import back_up
 
 REPLAN_GROWTH = 4  # halves the error of the probabilities
 
@@ -82,8 +82,9 @@ class Rebuilder:
             revalue = None
             if way == "replace":
                 place[actions:] = -1
-            elif way == "transfer" and belief.experience is not None:
-                revalue = partial(back_up_once, table, layers, belief.experience, belief.agent_state)
+            elif self._learned and way == "transfer" and belief.experience is not None:
+                times = self._learned.backups or 1
+                revalue = partial(back_up, table, layers, belief.experience, belief.agent_state, times)
             old_entry = old_entries(table, old, place, states)
             handover = Handover(table, old_entry, self._identities.key, revalue, frontier_stop)
             return Rebuilt(handover, self._found, planned, survival)

@@ -12,6 +12,7 @@ from examples.diverse_density import diverse_density
 from examples.my_agent import ExpectedSarsa
 from examples.my_method import regions
 from skillexp import (
+    Agent,
     Clustering,
     Evaluation,
     InputError,
@@ -219,3 +220,13 @@ def test_play_acts_at_random_where_the_agent_has_never_been():
     play(trial, 40, lambda action: actions.append(action) or (40 if len(actions) < 30 else None))
     assert set(actions) == {0, 1}
     assert "s40" not in trial.policy
+
+
+def test_enough_backups_give_the_values_of_the_counted_model():
+    """With α near 0 only the backups change values, and on a corridor they must end at γ to the distance."""
+    corridor = domains.from_successors(0, lambda n: [max(n - 1, 0), min(n + 1, 30)], goal=30)
+    settings = {"agent": Agent(1e-12, 0.9), "trials": 1, "training": Training(2, 3000)}
+    trial = run(corridor, "louvain", model=LearnedModel(backups=40), **settings).first
+    values = np.maximum.reduceat(trial.values, trial.skills.first_entry[:30])
+    later = 0.9 ** np.arange(29, -1, -1)
+    assert values == pytest.approx(later - 0.001 * (1 - 0.9 * later) / 0.1, abs=1e-6)
