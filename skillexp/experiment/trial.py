@@ -121,7 +121,7 @@ class TrialRunner(ABC):
 
     def _record(self) -> TrialRecord:
         learner, backups = self._learner, getattr(self._learner.agent, "backups", 0)
-        with self._setup.stage("skills"):
+        with self._setup.stage("skills" if self._rebuilds else "agent"):
             levels = self._levels()
         skills = levels, self._effort, learner.agent.uses, self._rebuilds
         return TrialRecord(learner.curves, *skills, learner.states, backups)

@@ -2,8 +2,8 @@ import numpy as np
 
 from skillexp.agents.building import new_agent
 from skillexp.engine.driver import Protocol
-from skillexp.experiment.defaults import _filled
 from skillexp.experiment.learner import Learner
+from skillexp.experiment.resolved import filled
 from skillexp.experiment.seeds import agent_streams
 from skillexp.mdp.task import make_mdp
 from skillexp.models.known import TrueModel
@@ -18,7 +18,7 @@ def table_of(domain, found):
 
 
 def as_in_the_paper(agent):
-    return _filled(agent, alpha=0.4, gamma=1.0, alpha_decay=0.0, epsilon=0.1, initial_value=0.0)
+    return filled(agent, alpha=0.4, gamma=1.0, alpha_decay=0.0, epsilon=0.1, initial_value=0.0)
 
 
 def learner_for(domain, table, agent=Agent(), seed=0, **protocol):

@@ -35,7 +35,7 @@ def test_an_environment_that_raises_fails_its_own_run_alone(tmp_path, empty_stor
     analyze()
     with open("reports/summary.csv") as file:
         assert [(row["variant"], row["regret"]) for row in csv.DictReader(file)] == [
-            ("louvain (abstraction=rolling)", "")
+            ("louvain", "")
         ]
 
 

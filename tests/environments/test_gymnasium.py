@@ -134,8 +134,8 @@ def test_a_masked_action_is_never_taken_even_where_one_state_has_two_masks(where
             env.show = lambda n: {"at": n, "action_mask": env.mask()}
         return env
 
-    result = trained(make, abstraction=lambda observation, env: env.place // 4)
-    assert result.final_return == 0 and result.states_seen[0] == 7 and play(result.first).ended
+    result = trained(make, abstraction=lambda observation, env: env.place // 2)
+    assert result.final_return == 0 and result.states_seen[0] == 12 and play(result.first).ended
 
 
 def test_taxi_without_its_table_uses_its_masks_and_reaches_the_optimum_of_the_table():

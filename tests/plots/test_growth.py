@@ -142,10 +142,10 @@ def test_a_runs_pictures_can_be_painted_in_another_process(doors):
     assert all(
         painters()[name](*arguments)._repr_png_().startswith(b"\x89PNG") for name, arguments in chosen.items()
     )
-    rows = hierarchy_files(doors)["hierarchy.csv"].splitlines()[1:]
+    rows = hierarchy_files(doors.first)["hierarchy.csv"].splitlines()[1:]
     assert len(rows) == np.count_nonzero(doors.first.hierarchy.labels[0] >= 0) < doors.domain.states
 
 
 def test_a_run_without_skills_or_changes_keeps_only_its_curve():
     result = run(domains.four_rooms(), "primitive", trials=1, training=Training(epochs=1))
-    assert list(drawings(result, "primitive")) == ["curve.png"] and not hierarchy_files(result)
+    assert list(drawings(result, "primitive")) == ["curve.png"] and not hierarchy_files(result.first)
