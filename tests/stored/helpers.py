@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
+from uuid import uuid4
 
 import skillexp as sx
 
@@ -42,7 +43,7 @@ def notebook():
     """A function that runs a cell as IPython does: in `__main__`, with its source in `linecache` alone."""
 
     def run_cell(text):
-        name = f"<cell {len(linecache.cache)}>"
+        name = f"<cell {uuid4()}>"
         linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
         exec(compile(text, name, "exec"), vars(main))
         return main
