@@ -44,7 +44,9 @@ def test_every_option_builds(option):
         )
         assert all(plan.params["training.epochs"].isdigit() for plan in plans) and plans
     else:
-        chosen = {"model=auto": "known", "skills=auto": "planned", "abstraction=auto": "cells"}.get(option, name)
+        chosen = {"model=auto": "known", "skills=auto": "planned", "abstraction=auto": "cells"}.get(
+            option, name
+        )
         assert plans_of(option, *REQUIRED.get(option, []))[0].params[group] == chosen
 
 

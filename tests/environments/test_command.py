@@ -34,9 +34,7 @@ def test_an_environment_that_raises_fails_its_own_run_alone(tmp_path, empty_stor
     assert finished.data.metrics["states_seen"] <= 18 and artifact(client, finished, "growth.png").exists()
     analyze()
     with open("reports/summary.csv") as file:
-        assert [(row["variant"], row["regret"]) for row in csv.DictReader(file)] == [
-            ("louvain", "")
-        ]
+        assert [(row["variant"], row["regret"]) for row in csv.DictReader(file)] == [("louvain", "")]
 
 
 def test_a_run_names_what_it_uses_and_nothing_else():
