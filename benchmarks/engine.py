@@ -9,7 +9,7 @@ from time import perf_counter
 from benchmarks.reference import reference_agent
 from skillexp import domains
 from skillexp.experiment.run import run
-from skillexp.settings import Evaluation, Training
+from skillexp.settings import Training
 
 DOMAINS = ["empty_room", "two_rooms", "four_rooms", "hanoi", "nine_rooms", "taxi"]
 METHODS = ["primitive", "louvain", "graphwave"]
@@ -33,7 +33,12 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
         gc.freeze()  # It ends with a full collection, which should not count our objects.
         began = perf_counter()
         agent.run_agent(
-            epochs, steps, test_interval=1, test_runs=Evaluation.runs, verbose_logging=False, epoch_eval=True
+            epochs,
+            steps,
+            test_interval=1,
+            test_runs=result.evaluation.runs,
+            verbose_logging=False,
+            epoch_eval=True,
         )
         seconds += perf_counter() - began
     return seconds * trials / sampled

@@ -42,6 +42,8 @@ def _by_size(what: str, prepare: Callable[[int], Callable[[], object]], sides=SI
 
 
 def _skills(method, side: int, slip: float = 0.0, how: str = "planned") -> Callable[[], object]:
+    if method in ("louvain", "graphwave", "random"):  # The rows with igraph are apart.
+        method = partial(getattr(discovery, method), louvain=Louvain(engine="python_louvain"))
     return partial(run, _rooms(side, slip), method, trials=1, skills=Skills(how), training=Training(1, 1))
 
 

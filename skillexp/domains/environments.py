@@ -78,6 +78,8 @@ def gymnasium(
                         f"Note: {name} is used without its table, so it has no regret. {why}", file=sys.stderr
                     )
         environment = replace(describe(name, make, env, success, fixed_layout), why_no_table=why)
+    if environment.is_minigrid and plane is not None:
+        raise InputError("MiniGrid is drawn on its layout. Remove domain.plane.")
     plane = checked_plane(len(environment.dimensions.names) if environment.dimensions else 0, plane)
     return with_task(replace(environment, plane=plane), start, goal)
 

@@ -95,9 +95,10 @@ class LiveWorlds:
             points = np.array([self._numbering.points[each] for each in observations.tolist()])
         if points.ndim != 2 or not np.isfinite(points).all() or points.shape[1] < 2:
             return None
+        names = environment.dimensions.names if environment.dimensions else []
         if environment.is_minigrid:
+            names = ["x", "y", "direction"]
             self._instance.reset()
-        names = environment.dimensions.names if environment.dimensions else ["x", "y", "direction"]
         return layout_of(points, names, environment.plane, scenery(environment, self._instance.env))
 
     def _key(self, observation: int) -> StateKey:

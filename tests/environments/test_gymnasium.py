@@ -259,6 +259,7 @@ SINGLE = Corridor()
         (lambda: Corridor(show=lambda n: (n, n)), {}, {}, "does not fit its observation_space"),
         (line, {}, {"abstraction": "minigrid"}, "no MiniGrid"),
         (line, {"plane": [0, 2]}, {}, "domain.plane must be two of"),
+        ("MiniGrid-Empty-5x5-v0", {"plane": [0, 1]}, {}, "drawn on its layout"),
         (line, {"start": 3}, {}, "Remove domain.start"),
         (line, {}, {"model": "known"}, "model=known needs a table"),
         (line, {}, {"task": "random"}, "task=random needs a table"),
