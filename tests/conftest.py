@@ -1,5 +1,6 @@
 """Every test runs without the user's MLflow settings, with telemetry off, and in a folder of its own."""
 
+import gc
 import os
 import shutil
 
@@ -10,6 +11,7 @@ from skillexp.tracking.store import ENVIRONMENT, open_store, sqlite_uri
 for name in [name for name in os.environ if name.startswith(("MLFLOW_", "HYDRA_"))]:
     del os.environ[name]
 os.environ.update(ENVIRONMENT, NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
+gc.set_threshold(200_000, 20, 20)  # as the commands do: the libraries' objects make each collection slow
 
 
 @pytest.fixture(autouse=True)
