@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from skillexp.mdp.domain import Domain, Layout
+from skillexp.mdp.domain import Domain
 from skillexp.plots.canvas import (
     MOST_SHAPES,
     WALL,
@@ -22,7 +22,7 @@ from skillexp.plots.canvas import (
 )
 from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
 from skillexp.plots.moments import existing_states
-from skillexp.plots.placement import graph_layout
+from skillexp.plots.placement import layout_of
 from skillexp.plots.sampled import with_states
 from skillexp.plots.style import FONT_SIZE, NotebookFigure, plain
 
@@ -59,10 +59,6 @@ def add_warning(figure: Figure, trial: "Trial") -> Figure:
         else:  # The panels have fixed places, so it is saved with bbox_inches="tight".
             figure.text(0.5, 0, plain(text), color=WARNING, fontsize=FONT_SIZE + 1, ha="center", va="top")
     return figure
-
-
-def layout_of(domain: Domain) -> Layout:
-    return domain.layout or domain.graph.shared("layout", lambda: graph_layout(domain.graph.adjacency))
 
 
 def paint_domain(axes: Axes, domain: Domain, colours: np.ndarray, zoom: float) -> None:

@@ -22,7 +22,7 @@ from skillexp.plots.canvas import (
 from skillexp.plots.clusters import CLUSTER_COLOURS, colour_level, level_title, plot_borders
 from skillexp.plots.moments import existing_states
 from skillexp.plots.panels import ROW_INCHES, axes_at, write_at
-from skillexp.plots.placement import graph_layout
+from skillexp.plots.placement import graph_layout, layout_of
 from skillexp.plots.style import FONT_SIZE, NotebookFigure
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
     colours[~existing_states(domain)] = WALL
     colours[reached], colours[states] = ENDS, RUNS
     adjacency = domain.graph.adjacency
-    whole = domain.layout or domain.graph.shared("layout", lambda: graph_layout(adjacency))
+    whole = layout_of(domain)
     shown = _surroundings(whole, np.concatenate([states, reached]))
     layout = whole._replace(positions=whole.positions[shown])
     title = f"Skill {skill}, level {table.level[skill]}: from blue to orange"

@@ -4,12 +4,17 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from skillexp.mdp.domain import Layout
+from skillexp.mdp.domain import Domain, Layout
 from skillexp.mdp.graph import edge_list
 
 PIVOTS = 8
 MOST_SPRUNG_STATES = 600  # Kamada–Kawai is quadratic
 MOST_TILES = 36
+
+
+def layout_of(domain: Domain) -> Layout:
+    """The domain's own layout, or else that of its graph, which is computed once."""
+    return domain.layout or domain.graph.shared("layout", lambda: graph_layout(domain.graph.adjacency))
 
 
 def graph_layout(adjacency: sparse.csr_array) -> Layout:

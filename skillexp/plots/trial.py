@@ -24,11 +24,11 @@ from skillexp.plots.episode import (
     WARNING,
     add_warning,
     key_below,
-    layout_of,
     paint_domain,
     plot_episode,
 )
 from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
+from skillexp.plots.placement import layout_of
 from skillexp.plots.sampled import with_states
 from skillexp.plots.style import CHANGE, FONT_SIZE, GUIDE, NotebookFigure, label_axes, plain
 
