@@ -18,7 +18,11 @@ PATH = Rule("the path of a file", lambda value: isinstance(value, str | Path))
 class Auto(Section):
     prefix = "method."
     near: int = setting(48, whole(0), "how many states each level-1 skill covers; 0 for none")
-    width: int = setting(256, whole(1), "skills that a state gets from each ring of landmarks")
+    width: int | None = setting(
+        None,
+        whole(1).or_none(),
+        "skills that a state gets from each ring; null for 256, or down to 64 by size",
+    )
     rings: int | None = setting(
         None, whole(0).or_none(), "the most rings of landmarks; null for as many as cover the domain"
     )

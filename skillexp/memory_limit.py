@@ -2,24 +2,29 @@
 
 import os
 import resource
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+from skillexp.errors import InputError
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 # A limit of `ulimit`, and the field of /proc/self/statm that says how much of it is in use.
 _LIMITS = {resource.RLIMIT_AS: 0, resource.RLIMIT_DATA: 5}
+_RESIDENT = 1
 
 
 def usable_bytes() -> int:
-    """The least of the machine's memory, the limit of any cgroup of ours, and what `ulimit` leaves."""
-    usable = min(_PAGE * os.sysconf("SC_PHYS_PAGES"), cgroup_limit())
+    """What the process may still take of the machine's memory, of any cgroup's, and under `ulimit`."""
+    used = [0] * 6
+    with suppress(OSError), open("/proc/self/statm") as pages:  # Only Linux says.
+        used = [_PAGE * int(count) for count in pages.read().split()]
+    usable = min(_PAGE * os.sysconf("SC_PHYS_PAGES"), cgroup_limit()) - used[_RESIDENT]
     for kind, field in _LIMITS.items():
         if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-            with suppress(OSError):  # Only Linux says.
-                limit -= _PAGE * int(Path("/proc/self/statm").read_text().split()[field])
-            usable = min(usable, max(limit, 0))
-    return usable
+            usable = min(usable, limit - used[field])
+    return max(usable, 0)
 
 
 @cache
@@ -40,3 +45,28 @@ def cgroup_limit(listing: Path = Path("/proc/self/cgroup"), mounts: Path = Path(
                 with suppress(OSError, ValueError):  # It has no such file, or the limit is "max".
                     limits.append(int((root / group / name).read_text()))
     return min(limits)
+
+
+def most_items(bytes_each: int) -> float:
+    """How many fit in three quarters of the memory that the process may still use, and can be numbered."""
+    return min(0.75 * usable_bytes() / bytes_each, 2**31 - 1)
+
+
+def copies_that_fit(items: float, bytes_each: int, cure: str, what: str = "The skills") -> int:
+    """How many times these items fit. If not even once, the error begins with `what` and ends with `cure`."""
+    most = most_items(bytes_each)
+    if items > most:
+        raise InputError(
+            f"{what} would need about {items * bytes_each / 1e9:,.1f} GB, and at most "
+            f"{most * bytes_each / 1e9:,.1f} GB can be used here. {cure}"
+        )
+    return int(most / max(items, 1))
+
+
+@contextmanager
+def short_memory_error(cure: str) -> Iterator[None]:
+    """For what no estimate foresaw."""
+    try:
+        yield
+    except MemoryError as error:
+        raise InputError(f"Memory ran out. {cure}") from error

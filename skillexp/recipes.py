@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, TypeVar
 
+from skillexp.memory_limit import short_memory_error
 from skillexp.own_code import SECRET_NAME, OwnCode, code_of, code_of_targets, is_built_in
 from skillexp.scripts import MAIN, target_of
 from skillexp.settings import Section
@@ -60,7 +61,8 @@ def with_recipe(make_domain: F) -> F:
 
     @wraps(make_domain)
     def make(*arguments: Any, **keywords: Any) -> Any:
-        domain = make_domain(*arguments, **keywords)
+        with short_memory_error("Use a smaller domain, or allow the process more."):
+            domain = make_domain(*arguments, **keywords)
         given = signature.bind(*arguments, **keywords).arguments
         object.__setattr__(domain, "recipe", recipe_of(partial(make, **given)))
         return domain

@@ -88,6 +88,9 @@ class Wavelet(Section):
     laplacian: str = setting("combinatorial", one_of("combinatorial", "normalized"), "the graph Laplacian")
     samples: int = setting(25, whole(2, 1000), "points at which the characteristic function is sampled")
     t_max: float = setting(100.0, POSITIVE, "the last of those points")
+    tolerance: float = setting(
+        0.02, FRACTION, "the error allowed where a few steps reach thousands of states"
+    )
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,9 @@ class Clustering(Section):
     linkage: str = setting(
         "average", one_of("average", "ward", "edge_average"), "the distance between two clusters"
     )
+    tolerance: float | None = setting(
+        None, FRACTION.or_none(), "how far distances may be off (default: 0, or 0.05 past 12,000 states)"
+    )
 
 
 @dataclass(frozen=True)
@@ -119,7 +125,9 @@ class Louvain(Section):
     )
     skip_levels: int = setting(1, whole(0), "how many of the finest levels are dropped")
     engine: str = setting(
-        "auto", one_of("auto", "python_louvain", "igraph"), "auto takes igraph for large graphs"
+        "auto",
+        one_of("auto", "python_louvain", "igraph", "scikit_network"),
+        "auto takes the later ones for larger graphs",
     )
 
 
@@ -139,7 +147,11 @@ class Skills(Section):
     )
     level: int | None = setting(None, whole(1).or_none(), "keep this level alone, built on actions")
     depth: int | None = setting(None, whole(1).or_none(), "keep only this many of the finest levels")
-    budget: int = setting(2000, whole(1), "macro_q: the most episodes from each state of a skill")
+    budget: int | None = setting(
+        None, whole(1).or_none(), "macro_q: the most episodes from each state of a skill (default: by size)"
+    )
+    width: int = setting(16, whole(1), "on a large domain, a level's most skills in a state, on average")
+    exact: bool = setting(False, FLAG, "never narrow a level or sample its chances, whatever that costs")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -38,6 +38,19 @@ tables_that_fit(room, found, sx.Skills())
     assert "InputError: The skills would need about 1.6 GB, and at most 0." in error
 
 
+@pytest.mark.parametrize(
+    ("method", "what"), [("graphwave", "GraphWave"), ("louvain", "Louvain"), ("auto", "The skills")]
+)
+def test_what_cannot_fit_a_cgroup_is_refused_before_the_work(method, what, monkeypatch):
+    domain = domains.empty_room(1, 100_000)
+    monkeypatch.setattr("skillexp.memory_limit.usable_bytes", lambda: 10**8)
+    monkeypatch.setattr("skillexp.experiment.runner.scored_tasks", None)
+    with pytest.raises(InputError, match=f"{what} would need about .* at most 0.1 GB"):
+        run(domain, method)
+    with pytest.raises(InputError, match="The domain would need about"):
+        domains.empty_room(1, 100_000, slip=0.1)
+
+
 def test_memory_that_runs_out_all_the_same_gives_a_short_error():
     def greedy_method(graph, rng):
         return bytearray(2**60)

@@ -9,7 +9,7 @@ import numpy as np
 
 from skillexp.agents.curiosity import Curiosity, curious_choice
 from skillexp.agents.planning import R_MAX, Plan, Planner, learn_model, new_planner, plan_ahead
-from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table, rank
+from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table
 from skillexp.agents.updates import Jump, Rates, update
 from skillexp.compiled import hot, index, record
 from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
@@ -17,6 +17,7 @@ from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
 from skillexp.mdp.discounting import discounted
 from skillexp.mdp.dynamics import lengthened
+from skillexp.skills.ranking import rank
 from skillexp.skills.reshaping import append_state
 from skillexp.skills.table import SkillTable, find_entry
 

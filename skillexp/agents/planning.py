@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.agents.q_table import QTable, rank, set_value
+from skillexp.agents.q_table import QTable
 from skillexp.agents.updates import Jump, Rates, move_toward
 from skillexp.compiled import draw_index, hot, index, record
 from skillexp.engine.interfaces import Handover
 from skillexp.heap import Heap, new_heap, remove, set_key
 from skillexp.mdp.dynamics import lengthened
 from skillexp.models.tally import Tally, count_outcome, new_tally, regrouped
+from skillexp.skills.ranking import rank, set_value
 from skillexp.skills.table import SkillTable
 
 DYNA, SWEEPING, R_MAX = range(3)

@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, index, record, uniform
+from skillexp.compiled import draw_index, hot, index, uniform
 from skillexp.engine.rollouts import Rollouts, recall
+from skillexp.skills.ranking import TOP, rank_all
 from skillexp.skills.table import PASSING, VALUED, SkillTable
-
-# A state's highest Q-value, how many of its entries have it, and the first of them.
-_TOP = record(best="f8", ties="u4", leader="u4")
 
 
 class QTable(NamedTuple):
     values: np.ndarray  # float64 [entries]; −∞ for an entry that has no Q-value
-    top: np.ndarray  # _TOP [states], kept up to date so that no step need search for a maximum
+    top: np.ndarray  # TOP [states], kept up to date so that no step need search for a maximum
     updates: np.ndarray  # float32 [entries]: how often each value was updated; empty unless α decays
 
 
@@ -22,40 +20,9 @@ def new_q_table(table: SkillTable, values: np.ndarray | float, count_updates: bo
     """`values` is one for all entries, or one for each."""
     values = np.where(table.role == VALUED, values, np.float64(-np.inf))
     updates = np.zeros(len(values) * count_updates, np.float32)
-    q = QTable(values, np.empty(len(table.first_entry) - 1, _TOP), updates)
+    q = QTable(values, np.empty(len(table.first_entry) - 1, TOP), updates)
     rank_all(table.first_entry, q)
     return q
-
-
-@hot
-def rank(first_entry: np.ndarray, q: QTable, state: int) -> None:
-    """Find a state's top afresh, in one pass without branches."""
-    first, stop = index(first_entry[state]), index(first_entry[state + 1])
-    best, ties, leader = -np.inf, 0, first
-    for entry in range(first, stop):
-        value = q.values[index(entry)]
-        ties = 1 if value > best else ties + (value == best)
-        leader = entry if value > best else leader
-        best = max(best, value)
-    top = q.top[state]
-    top.best, top.ties, top.leader = best, ties, leader
-
-
-@hot
-def rank_all(first_entry: np.ndarray, q: QTable) -> None:
-    for state in range(len(q.top)):
-        rank(first_entry, q, state)
-
-
-@hot
-def set_value(q: QTable, state: int, entry: int, new: float) -> bool:
-    """Change one Q-value. Return whether the state must now be ranked afresh."""
-    old, top = q.values[entry], q.top[state]
-    q.values[entry] = new
-    if new > top.best:
-        top.best, top.ties, top.leader = new, 1, entry
-        return False
-    return (new == top.best) != (old == top.best)
 
 
 @hot

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.agents.q_table import QTable, rank, set_value
+from skillexp.agents.q_table import QTable
 from skillexp.compiled import hot, index
 from skillexp.engine.call_stack import CallStack, next_entry
+from skillexp.skills.ranking import rank, set_value
 from skillexp.skills.table import SkillTable
 
 

@@ -15,6 +15,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from skillexp.cli.config import defaults_of
 from skillexp.errors import InputError
+from skillexp.memory_limit import short_memory_error
 from skillexp.settings import OPTIONS
 from skillexp.tracking.store import without_credentials
 
@@ -49,7 +50,8 @@ def short_errors(keys: Iterable[str] = ()) -> Iterator[None]:
     os.environ["MPLBACKEND"] = "agg"  # A notebook passes on a backend that only it may have.
     stop_on_signals()
     try:
-        yield
+        with short_memory_error("Allow the process more."):
+            yield
     except (InputError, HydraException, OmegaConfBaseException, yaml.YAMLError, OSError) as error:
         if _WANTS_TRACEBACK:
             raise

@@ -23,7 +23,7 @@ RUN_KEYS = (*OPTIONS, "skills", "training", "evaluation")  # the sections that `
 TRIAL_KEYS = ("task", "trials", "seed")
 NOT_COMPUTING = ("analysis", "cli", "colours.py", "conf", "plots", "stored", "tracking")
 # A feature release of one of these may change a random stream or an algorithm.
-COMPUTING_LIBRARIES = ("numpy", "scipy", "numba", "networkx", "python-louvain", "igraph")
+COMPUTING_LIBRARIES = ("numpy", "scipy", "numba", "networkx", "python-louvain", "igraph", "scikit-network")
 LONGEST_PARAM = 6000  # MLflow cuts off the rest
 
 version = cache(importlib.metadata.version)

@@ -37,6 +37,10 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], names: int
     print(f"and {len(rows) - MOST_ROWS:,} more{rest}\n" if len(rows) > MOST_ROWS else "")
 
 
+def _is_approximate(ending: Ending) -> bool:
+    return any(key.endswith("/exact") and share < 1 for key, share in ending.metrics.items())
+
+
 def print_summary(endings: list[Ending], place: Place) -> None:
     done = [ending for ending in endings if ending.status in ("finished", "skipped")]
     counts, (uri, experiment) = Counter(ending.status for ending in endings), place.public
@@ -54,6 +58,8 @@ def print_summary(endings: list[Ending], place: Place) -> None:
         print("Add force=true to run again what was skipped.")
     if unconverged := [ending.name for ending in done if ending.metrics.get("unconverged_skills")]:
         print(f"Warning: some skills did not converge in {first_of(unconverged)}. Raise skills.budget.")
+    if rough := [ending.name for ending in done if _is_approximate(ending)]:
+        print(f"The skills of {first_of(rough)} were too large to plan exactly. skills.exact=true insists.")
     if done:
         keys = [f"tracking.uri={uri}"] if place.uri else []
         if experiment != EXPERIMENT:

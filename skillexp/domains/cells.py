@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from skillexp.mdp.build import Outcomes, build_domain
 from skillexp.mdp.domain import Domain, Layout, Schedule
+from skillexp.memory_limit import copies_that_fit
 from skillexp.settings import FRACTION, whole
 
 DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+BYTES_PER_OUTCOME = 75  # while a domain is made
 
 
 def walled(rows: int, columns: int) -> np.ndarray:
@@ -49,6 +51,7 @@ def grid_moves(floor: np.ndarray, slip: float, acting: np.ndarray | slice = slic
     beside = np.stack([states[rows + down, columns + right] for down, right in DIRECTIONS.values()], axis=1)
     chance = np.where(np.eye(len(DIRECTIONS)), 1 - slip, slip / 3)
     action, direction = np.nonzero(chance)
+    copies_that_fit(len(here) * len(action), BYTES_PER_OUTCOME, "Use a smaller one.", "The domain")
     return Outcomes(here, action, np.where(beside < 0, here, beside)[:, direction], chance[action, direction])
 
 

@@ -27,6 +27,7 @@ class LevelSummary(NamedTuple):
     success: float  # chance of ending at its target, likewise
     usage: float  # share of the agent's top-level choices in training, as a mean over all trials
     trials: float  # the share of trials that have this level
+    exact: float = 1.0  # the share of those in which its size forced no approximation
 
 
 class Snapshot(NamedTuple):

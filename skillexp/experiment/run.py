@@ -19,6 +19,7 @@ from skillexp.experiment.threads import usable_cores
 from skillexp.experiment.trial import TrialRecord
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import Bounds
+from skillexp.memory_limit import short_memory_error
 from skillexp.recipes import recipe_of
 from skillexp.settings import (
     Agent,
@@ -33,7 +34,7 @@ from skillexp.settings import (
     Trials,
     whole,
 )
-from skillexp.skills.build import LevelFacts
+from skillexp.skills.effects import LevelFacts
 
 MOST_POINTS = 10**8
 
@@ -101,12 +102,8 @@ def run(
     if isinstance(settings.abstraction, OwnAbstraction):
         recipes["abstraction"] = recipe_of(settings.abstraction.function)
     runner = Runner(domain, function, *settings[:5], protocol, seed, cache or _no_cache)
-    try:
+    with short_memory_error("Lower threads or skills.depth, or allow the process more."):
         records = runner.run(task, trials, threads or usable_cores(), only)
-    except MemoryError as error:
-        raise InputError(
-            "Memory ran out. Lower threads or skills.depth, or allow the process more."
-        ) from error
     return Result(
         domain,
         task,
@@ -216,10 +213,12 @@ def _summarize_levels(records: list[TrialRecord], actions: int) -> list[LevelSum
         uses = each.uses.tolist() + [0] * len(each.levels)
         for facts in [LevelFacts(0, actions, 1.0, 1.0), *each.levels]:
             share = uses[facts.level] / sum(uses)
-            rows.setdefault(facts.level, []).append((facts.skills, facts.duration, facts.success, share))
+            rows.setdefault(facts.level, []).append((*facts[1:], share))
     summaries = []
     for level in sorted(rows):
-        skills, duration, success, share = np.mean(rows[level], axis=0).tolist()
+        skills, duration, success, exact, share = np.mean(rows[level], axis=0).tolist()
         present = len(rows[level]) / len(records)
-        summaries.append(LevelSummary(level, skills * present, duration, success, share * present, present))
+        summaries.append(
+            LevelSummary(level, skills * present, duration, success, share * present, present, exact)
+        )
     return summaries

@@ -23,6 +23,7 @@ from skillexp.experiment.table_trial import TableTrial
 from skillexp.experiment.tasks import scored_tasks
 from skillexp.experiment.threads import in_threads
 from skillexp.experiment.trial import Setup, TrialRecord
+from skillexp.memory_limit import copies_that_fit
 from skillexp.progress import progress_bar
 from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Section, Skills
 from skillexp.skills.build import Built, build_skills
@@ -32,6 +33,7 @@ from skillexp.worlds.live import live_worlds
 Cache = Callable[[str, int, Callable[[], Any]], Any]
 
 STAGES = ("hierarchy", "skills", "agent")
+BYTES_PER_OUTCOME = 50  # for a task and its bounds
 
 
 @dataclass
@@ -80,15 +82,20 @@ class Runner:
             return phases_of(self.domain, drawn[trial], self.change, self.protocol, rng)
 
         # What can be refused is tried before any trial trains.
-        with self._timing(), self._stage("agent"):
-            tasks = scored_tasks(self.domain, task, self.protocol, self.seed, numbers, threads, self._stop)
-            drawn = dict(zip(numbers, tasks, strict=True))
-            common = phases(numbers[0]) if isinstance(self.change, Phases) else None
+        copies_that_fit(
+            len(self.domain.dynamics.next_state), BYTES_PER_OUTCOME, "Use a smaller domain.", "The task"
+        )
         if known:
             with self._timing():
                 (found,) = in_threads(lambda _: self._discover_first(trials, only), 1, 1, self._stop)
             # The first trial's table stays in memory, to be returned.
-            threads = min(threads, max(1, tables_that_fit(self.domain, found, self.skills) - 1))
+            needed, enough = min(2, len(numbers)), min(threads + 1, len(numbers))
+            tables = tables_that_fit(self.domain, found, self.skills, needed, enough)
+            threads = threads if tables == enough else tables - 1
+        with self._timing(), self._stage("agent"):
+            tasks = scored_tasks(self.domain, task, self.protocol, self.seed, numbers, threads, self._stop)
+            drawn = dict(zip(numbers, tasks, strict=True))
+            common = phases(numbers[0]) if isinstance(self.change, Phases) else None
         if not isinstance(self.agent, Section):  # Python runs one thread at a time.
             threads = 1
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from skillexp.engine.driver import Protocol
 from skillexp.errors import InputError
+from skillexp.experiment.large_optimum import estimated_optimum
 from skillexp.experiment.seeds import Purpose, rng_for
 from skillexp.experiment.threads import in_threads
 from skillexp.mdp.distances import Distances
@@ -58,7 +59,7 @@ def score_task(domain: Domain, candidates: Iterable[Task], protocol: Protocol) -
     """The first of the candidates on which some policies score more than others."""
     steps = protocol.evaluation_steps
     for task in candidates:
-        bounds = return_bounds(make_mdp(domain.dynamics, task), steps, protocol.restart)
+        bounds = return_bounds(make_mdp(domain.dynamics, task), steps, protocol.restart, estimated_optimum)
         if not bounds.has_goals:
             _check_goal_in_reach(domain, task, steps)
         if exceeds(bounds.optimal, bounds.worst):

@@ -12,8 +12,10 @@ from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets
 from skillexp.mdp.task import STEP_COST, Task
+from skillexp.memory_limit import copies_that_fit
 
 MAX_STATES = 2_000_000
+BYTES_PER_STATE = 400  # while a domain is made
 PROBABILITY_TOLERANCE = 1e-6
 # The most by which rounded probabilities may miss a sum of 1, as 0.17 six times does.
 MOST_ROUNDING = 0.02
@@ -35,6 +37,7 @@ def check_size(states: float, cure: str) -> None:
     """Refuse a domain past the size limit. Call it before allocating anything of that size."""
     if states > MAX_STATES:
         raise InputError(f"The domain would have more than {MAX_STATES:,} states, which is the limit. {cure}")
+    copies_that_fit(states, BYTES_PER_STATE, cure, "The domain")
 
 
 def build_domain(

@@ -13,6 +13,12 @@ def group_by(keys: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
     return items, first
 
 
+def distinct(keys: np.ndarray) -> np.ndarray:
+    """`np.unique` of numbers from 0 up. That one hashes, which is many times slower than sorting."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]
+
+
 @hot
 def _fill(keys: np.ndarray, free: np.ndarray, items: np.ndarray) -> None:
     for item in range(len(keys)):

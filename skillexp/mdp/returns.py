@@ -1,16 +1,23 @@
 """The exact evaluation results that scores are measured against, by backward induction."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, kernel
+from skillexp.compiled import hot
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.grouping import group_by
 from skillexp.mdp.task import MDP
+from skillexp.progress import progress_bar
 
 # Two returns this close, relative to their size, differ only by rounding.
 ROUNDING = 1e-12
+CELLS_AT_ONCE = 2**22  # states × steps
+# Under chance, a larger induction ignores changes below this share of the rewards' range.
+SETTLED = 1e-9
+
+Estimate = Callable[[MDP, int, bool], float | None]
 
 
 class Bounds(NamedTuple):
@@ -34,10 +41,11 @@ def exceeds(higher: float, lower: float) -> bool:
     return higher - lower > ROUNDING * max(abs(higher), abs(lower))
 
 
-def return_bounds(mdp: MDP, steps: int, restart: bool) -> Bounds:
+def return_bounds(mdp: MDP, steps: int, restart: bool, estimate: Estimate | None = None) -> Bounds:
     """The bounds on the total reward in `steps` steps.
 
     With `restart`, a new episode begins whenever one ends; without, the first episode is all that counts.
+    Where induction would be slow, `estimate` is asked for the optimum, and may decline.
     """
     states = len(mdp.first_move) - 1
     # Values are kept relative to earning `usual` at each step. Most then stay as they are from one step to
@@ -45,12 +53,39 @@ def return_bounds(mdp: MDP, steps: int, restart: bool) -> Bounds:
     usual = float(mdp.reward[np.abs(mdp.reward).argmin()])
     entering, first_before = group_by(np.where(mdp.ends, np.int32(states), mdp.next_state), states + 1)
     before = _Predecessors(first_before, owners(mdp.first_outcome[mdp.first_move])[entering])
-    optimal, unluckiest = _induct(mdp, before, steps, restart, usual, False)
-    worst = -_induct(mdp._replace(reward=-mdp.reward), before, steps, restart, -usual, False)[0]
-    never = _induct(mdp, before, steps, restart, usual, True)[0] if mdp.arrives.any() else optimal
+    is_large, chance = states * steps > CELLS_AT_ONCE, len(mdp.next_state) > len(mdp.action)
+    horizon = _Horizon(steps, restart, usual, SETTLED * np.ptp(mdp.reward) * (is_large and chance))
+    opposite = mdp._replace(reward=-mdp.reward), before, horizon._replace(usual=-usual)
+    worst = -_induct(*opposite, False, "worst return")[0]
+    never = _induct(mdp, before, horizon, True, "floor")[0] if mdp.arrives.any() else None
+    # Without chance and with restarts, few values change at a step, and induction is linear.
+    is_slow = is_large and (chance or not restart) and never not in (None, -np.inf)
+    if is_slow and estimate and (optimal := estimate(mdp, steps, restart)) is not None:
+        unluckiest = np.inf  # No luck is worse than never arriving.
+    else:
+        optimal, unluckiest = _induct(
+            mdp, before, horizon._replace(follows_lowest=True), False, "optimal return"
+        )
+    never = optimal if never is None else never
     floor = never if exceeds(optimal, never) else worst
     has_goals = bool(mdp.arrives.any()) and (never == -np.inf or exceeds(optimal, never))
     return Bounds(optimal, worst, floor, min(floor, unluckiest), has_goals)
+
+
+class _Horizon(NamedTuple):
+    steps: int
+    restart: bool
+    usual: float
+    settled: float
+    follows_lowest: bool = False  # The lowest total keeps changing where the expected one has settled.
+
+
+class _Work(NamedTuple):
+    values: np.ndarray  # [states + 1, 2]: the expected total, and the lowest
+    fresh: np.ndarray  # the new values of the states in `stale`
+    changed: np.ndarray  # the states that the last step changed
+    stale: np.ndarray  # those that lead to them
+    stale_at: np.ndarray  # the last step at which each state was
 
 
 class _Predecessors(NamedTuple):
@@ -90,16 +125,37 @@ def _at_start(mdp: MDP, values: np.ndarray) -> tuple[float, float]:
     return mean, lowest
 
 
-@kernel
 def _induct(
-    mdp: MDP, before: _Predecessors, steps: int, restart: bool, usual: float, avoid_goals: bool
+    mdp: MDP, before: _Predecessors, horizon: _Horizon, avoid_goals: bool, stage: str
 ) -> tuple[float, float]:
     """The best policy's expected total reward, and the lowest that it can come to by bad luck."""
-    end = len(mdp.first_move) - 1
-    values, fresh = np.zeros((end + 1, 2)), np.zeros((end + 1, 2))
-    changed, stale, stale_at = np.arange(end + 1), np.arange(end + 1), np.zeros(end + 1, np.int64)
-    changes = end + 1
-    for step in range(1, steps + 1):
+    count = len(mdp.first_move)
+    values, fresh = np.zeros((2, count, 2))
+    work = _Work(values, fresh, np.arange(count), np.arange(count), np.zeros(count, np.int64))
+    at_once, steps = max(CELLS_AT_ONCE // count, 100), horizon.steps
+    with progress_bar(stage, steps, "steps") as bar:
+        for done in range(0, steps, at_once):
+            count = _go_back(mdp, before, horizon, avoid_goals, work, count, done, min(done + at_once, steps))
+            bar.update(min(at_once, steps - done))
+    mean, lowest = values[-1] if horizon.restart else _at_start(mdp, values)
+    return float(mean + horizon.usual * steps), float(lowest + horizon.usual * steps)
+
+
+@hot
+def _go_back(
+    mdp: MDP,
+    before: _Predecessors,
+    horizon: _Horizon,
+    avoid_goals: bool,
+    work: _Work,
+    changes: int,
+    done: int,
+    stop: int,
+) -> int:
+    """Lengthen the horizon from `done` steps to `stop`. Return how many states the last step changed."""
+    values, fresh, changed, stale, stale_at = work
+    end, usual = len(values) - 1, horizon.usual
+    for step in range(done + 1, stop + 1):
         count = 0
         for state in changed[:changes]:
             for earlier in before.state[before.first[state] : before.first[state + 1]]:
@@ -110,17 +166,19 @@ def _induct(
         changes = 0
         for index in range(count):
             changed[changes] = stale[index]
-            changes += _store(values, stale[index], fresh[index, 0], fresh[index, 1])
-        mean, lowest = _at_start(mdp, values) if restart else (-usual * step, -usual * step)
+            changes += _store(values, stale[index], fresh[index, 0], fresh[index, 1], horizon)
+        mean, lowest = _at_start(mdp, values) if horizon.restart else (-usual * step, -usual * step)
         changed[changes] = end
-        changes += _store(values, end, mean, lowest)
-    mean, lowest = _at_start(mdp, values)
-    return mean + usual * steps, lowest + usual * steps
+        changes += _store(values, end, mean, lowest, horizon)
+    return changes
 
 
 @hot
-def _store(values: np.ndarray, state: int, mean: float, lowest: float) -> bool:
-    """Return whether this changed anything."""
-    changed = values[state, 0] != mean or values[state, 1] != lowest
-    values[state, 0], values[state, 1] = mean, lowest
+def _store(values: np.ndarray, state: int, mean: float, lowest: float, horizon: _Horizon) -> bool:
+    """Return whether this changed anything. A change of no more than `settled` is not made."""
+    changed = abs(values[state, 0] - mean) > horizon.settled or (
+        horizon.follows_lowest and values[state, 1] != lowest
+    )
+    if changed:
+        values[state, 0], values[state, 1] = mean, lowest
     return changed

@@ -12,10 +12,12 @@ from scipy.sparse.linalg import SuperLU, splu
 
 from skillexp.compiled import hot
 from skillexp.mdp.dynamics import offsets, owners
-from skillexp.skills.memory import copies_that_fit
-from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Policies, link, onward_chances
+from skillexp.mdp.grouping import distinct
+from skillexp.memory_limit import copies_that_fit
+from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Policies, link, onward_chances
+from skillexp.skills.sampled import sample_runs
 
-NEGLIGIBLE = 1e-12  # less likely ways for a skill to end are left out of its model
+TOO_EXACT = "Leave out skills.exact, or set skills.structure=flat."
 SOLVED_AT_ONCE = 2**23  # numbers in one dense block of right-hand sides
 
 
@@ -41,8 +43,9 @@ def _ones(count: int) -> np.ndarray:
     return np.broadcast_to(1.0, count)
 
 
-def skills_as_choices(policies: Policies, durations: list[np.ndarray], exits: list[Exits]) -> Choices:
-    """A level's skills as choices for the level above, from the durations and exits of each batch."""
+def skills_as_choices(policies: Policies, effects: list[Effects]) -> Choices:
+    """A level's skills as choices for the level above, from the effects of each batch."""
+    durations, _, exits = zip(*effects, strict=True)
     ways, next_states, probabilities, ends = zip(*exits, strict=True)
     next_state = np.concatenate(next_states)
     if len(next_state) == len(policies.state):
@@ -63,39 +66,55 @@ class Chains:
 
     def can_take(self, wanted: np.ndarray) -> np.ndarray:
         """Whether each pair can lead to one of the links marked in `wanted`."""
-        last = np.unique(owners(self.links.first_link)[wanted])
+        last = distinct(owners(self.links.first_link)[wanted])
         if len(last) == 0:
             return np.zeros(len(self.policies.state), np.bool_)
         return np.isfinite(dijkstra(self._steps().T, indices=last, unweighted=True, min_only=True))
 
-    def run(self, succeeds: np.ndarray, exits: bool) -> Effects:
-        """What each pair does until its skill ends, as it surely must. `succeeds` marks the winning links."""
+    def most_exits(self) -> int:
+        """A bound on the exits of all pairs: each may reach every way in which its skill ends."""
+        return int(np.diff(self.policies.first_pair)[distinct(self._ways_out()) >> 32].sum(dtype=np.int64))
+
+    def sample(self, succeeds: np.ndarray, stream: np.ndarray) -> Effects:
+        """An estimate of what `solve` gives, without exits."""
+        chances, steps = self.below.probability[self.links.outcome], self.below.duration[self.policies.choice]
+        return Effects(*sample_runs(self.links, chances, succeeds, steps, stream), None)
+
+    def solve(self, succeeds: np.ndarray, unlikely: float | None = None) -> Effects:
+        """What each pair does until its skill ends, as it surely must. `succeeds` marks the winning links.
+
+        Given the chance at which an exit is too `unlikely` to keep, it finds the exits too.
+        """
         below, links, pairs = self.below, self.links, len(self.policies.state)
         duration = below.duration[self.policies.choice]
         if not links.deterministic:
-            # Solving turns what each pair yields at once into what it yields until the skill ends.
-            factors = splu((sparse.eye_array(pairs) - self._steps()).tocsc())
+            copies_that_fit(len(links.outcome), BYTES_TO_SOLVE, TOO_EXACT)
+            # Solving turns what each pair yields at once into what it yields until the skill ends. The
+            # factors are too sparse to gain from SuperLU's dense blocks.
+            factors = splu((sparse.eye_array(pairs) - self._steps()).tocsc(), relax=1, panel_size=1)
             success = np.add.reduceat(below.probability[links.outcome] * succeeds, links.first_link[:-1])
-            return Effects(
-                factors.solve(duration), factors.solve(success), self._exits(factors) if exits else None
-            )
+            exits = self._exits(factors, unlikely) if unlikely else None
+            return Effects(factors.solve(duration), factors.solve(success), exits)
         last = np.full(pairs, -1, np.int32)
         _follow(links.next_pair, duration, last)
         outcome, ones = links.outcome[last], _ones(pairs)
-        ways = Exits(ones, below.next_state[outcome], ones, below.ends[outcome]) if exits else None
+        ways = Exits(ones, below.next_state[outcome], ones, below.ends[outcome]) if unlikely else None
         return Effects(duration, succeeds[last], ways)
 
     def _steps(self) -> sparse.csr_array:
         links, probability = self.links, self.below.probability[self.links.outcome]
         return onward_chances(links.first_link, links.next_pair, probability, len(self.policies.state))
 
-    def _exits(self, factors: SuperLU) -> Exits:
-        below, links, pairs = self.below, self.links, len(self.policies.state)
-        leaving = links.next_pair < 0
+    def _ways_out(self) -> np.ndarray:
+        """One number for each link that ends a skill: its skill, its next state, and `ends`."""
+        below, links, leaving = self.below, self.links, self.links.next_pair < 0
         outcome, skill = links.outcome[leaving], owners(links.first_of_skill)[leaving].astype(np.int64)
-        ways, way = np.unique(
-            skill << 32 | below.next_state[outcome] << 1 | below.ends[outcome], return_inverse=True
-        )
+        return skill << 32 | below.next_state[outcome] << 1 | below.ends[outcome]
+
+    def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
+        below, links, pairs = self.below, self.links, len(self.policies.state)
+        leaving, (ways, way) = links.next_pair < 0, np.unique(self._ways_out(), return_inverse=True)
+        outcome, skill = links.outcome[leaving], ways[way] >> 32
         # The chains do not touch, so the k-th exits of all skills share one right-hand side.
         first_way = np.searchsorted(ways >> 32, np.arange(len(links.first_of_skill) - 1))
         places = owners(links.first_link)[leaving], way - first_way[skill]
@@ -103,8 +122,8 @@ class Chains:
         width, blocks = max(1, SOLVED_AT_ONCE // pairs), []
         for start in range(0, at_once.shape[1], width):
             block = factors.solve(at_once[:, start : start + width].toarray())
-            blocks.append(sparse.csr_array(block * (block > NEGLIGIBLE)))
-            copies_that_fit(sum(b.nnz for b in blocks), BYTES_PER_OUTCOME, "Try skills.structure=flat.")
+            blocks.append(sparse.csr_array(block * (block > unlikely)))
+            copies_that_fit(sum(b.nnz for b in blocks), BYTES_PER_OUTCOME, TOO_EXACT)
         chance = sparse.hstack(blocks, format="csr")
         pair = owners(chance.indptr)
         way = ways[first_way[owners(self.policies.first_pair)[pair]] + chance.indices] & 0xFFFFFFFF

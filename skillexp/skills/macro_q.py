@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, new_stream, uniform
+from skillexp.compiled import draw_index, hot, index, new_stream, uniform
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.sampling import draw
 from skillexp.progress import progress_bar
 from skillexp.skills.model import Policies
 from skillexp.skills.problem import Problem
+from skillexp.skills.ranking import TOP, rank, rank_all, set_value
 
 ALPHA = 0.4
 EPSILON = 0.2
@@ -19,6 +20,7 @@ EPSILON = 0.2
 ALPHA_DECAY = 0.5
 TOLERANCE = 0.02
 CHOICES_PER_STATE = 10  # an episode is cut off after this many choices for each state of its skill
+MOST_ROUNDS, FEWEST_ROUNDS, LEVEL_EPISODES = 2000, 200, 2**25
 
 
 class Learned(NamedTuple):
@@ -29,6 +31,7 @@ class Learned(NamedTuple):
 
 class _Learner(NamedTuple):
     values: np.ndarray  # [candidates]
+    top: np.ndarray  # TOP [pairs]
     updates: np.ndarray  # [candidates]
     gaps: np.ndarray  # [candidates]: how much each is truly worth less than the best
     greedy: np.ndarray  # [pairs]: room for the candidate that each would choose
@@ -38,10 +41,22 @@ class _Learner(NamedTuple):
     stream: np.ndarray
 
 
+class Budget(NamedTuple):
+    """In rounds, each of which has an episode from every state of a skill."""
+
+    most: int
+    mean: int  # What one skill leaves of it, the next may use.
+
+
+def budget_for(pairs: int, rounds: int | None) -> Budget:
+    """That of a level with so many pairs, unless the user gave the `rounds`."""
+    return Budget(rounds or MOST_ROUNDS, rounds or max(LEVEL_EPISODES // pairs, FEWEST_ROUNDS))
+
+
 def learn(
-    problem: Problem, policies: Policies, gaps: np.ndarray, budget: int, rng: np.random.Generator
+    problem: Problem, policies: Policies, gaps: np.ndarray, budget: Budget, rng: np.random.Generator
 ) -> Learned:
-    """Learn each skill from episodes that start in each of its states in turn, for at most `budget` rounds.
+    """Learn each skill from episodes that start in each of its states in turn.
 
     The planner's `gaps` say when a skill has converged. They decide only when to stop.
     """
@@ -49,14 +64,25 @@ def learn(
     values, updates = np.zeros((2, len(problem.choice)))
     room = np.zeros(pairs, np.int64), np.zeros(pairs)
     learner = _Learner(
-        values, updates, gaps, *room, ALPHA_DECAY * chance, TOLERANCE * chance, new_stream(rng)
+        values,
+        np.empty(pairs, TOP),
+        updates,
+        gaps,
+        *room,
+        ALPHA_DECAY * chance,
+        TOLERANCE * chance,
+        new_stream(rng),
     )
+    rank_all(problem.first_candidate, learner)
     # Planning lists a skill's states nearest first, which would be a hint.
     starts = np.lexsort((policies.state, owners(policies.first_pair)))
-    steps, unconverged = 0.0, 0
+    steps, unconverged, episodes = 0.0, 0, 0
     with progress_bar("learning skills", len(starts), "states") as bar:
         for own in np.split(starts, policies.first_pair[1:-1]):
-            spent, converged = _learn_skill(problem, learner, own, budget)
+            episodes += budget.mean * len(own)
+            allowed = min(budget.most, episodes // max(len(own), 1))
+            spent, rounds, converged = _learn_skill(problem, learner, own, allowed)
+            episodes -= rounds * len(own)
             steps, unconverged = steps + spent, unconverged + (not converged)
             bar.update(len(own))
     chosen = problem.draw(values == problem.best(values), rng)
@@ -64,23 +90,18 @@ def learn(
 
 
 @hot
-def _best_value(problem: Problem, values: np.ndarray, pair: int) -> float:
-    best = -np.inf
-    for candidate in range(problem.first_candidate[pair], problem.first_candidate[pair + 1]):
-        best = max(best, values[candidate])
-    return best
-
-
-@hot
-def _choose(problem: Problem, values: np.ndarray, pair: int, stream: np.ndarray) -> int:
-    first, stop = problem.first_candidate[pair], problem.first_candidate[pair + 1]
+def _choose(problem: Problem, learner: _Learner, pair: int) -> int:
+    first, stop, stream = problem.first_candidate[pair], problem.first_candidate[pair + 1], learner.stream
     if uniform(stream) < EPSILON:
         return first + draw_index(stream, stop - first)
-    best, chosen, ties = _best_value(problem, values, pair), first, 0
-    for candidate in range(first, stop):
-        if values[candidate] == best:
+    top = learner.top[pair]
+    chosen = candidate = index(top.leader)
+    ties = 1
+    while ties < top.ties:
+        candidate += 1
+        if learner.values[candidate] == top.best:
             ties += 1
-            if ties == 1 or draw_index(stream, ties) == 0:
+            if draw_index(stream, ties) == 0:
                 chosen = candidate
     return chosen
 
@@ -90,7 +111,7 @@ def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
     """Whether the greedy policy, with ties broken for the worst, loses no more than the tolerance."""
     allowed, total = learner.tolerance * len(pairs), 0.0
     for pair in pairs:
-        best, gap = _best_value(problem, learner.values, pair), -1.0
+        best, gap = learner.top[pair].best, -1.0
         for candidate in range(problem.first_candidate[pair], problem.first_candidate[pair + 1]):
             if learner.values[candidate] == best and learner.gaps[candidate] > gap:
                 learner.greedy[pair], gap = candidate, learner.gaps[candidate]
@@ -112,24 +133,28 @@ def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
 
 
 @hot
-def _learn_skill(problem: Problem, learner: _Learner, starts: np.ndarray, budget: int) -> tuple[float, bool]:
-    """The steps that it took, and whether the skill converged."""
+def _learn_skill(
+    problem: Problem, learner: _Learner, starts: np.ndarray, rounds: int
+) -> tuple[float, int, bool]:
+    """The steps and rounds that it took, and whether the skill converged."""
     steps, values, stream = 0.0, learner.values, learner.stream
-    for _round in range(budget):
+    for done in range(1, rounds + 1):
         for pair in starts:
             for _choice in range(CHOICES_PER_STATE * len(starts)):
-                chosen = _choose(problem, values, pair, stream)
+                chosen = index(_choose(problem, learner, index(pair)))
                 link = draw(
                     problem.probability, problem.first_link[chosen], problem.first_link[chosen + 1], stream
                 )
-                pair = problem.next_pair[link]
-                later = _best_value(problem, values, pair) if pair >= 0 else 0.0
+                left, pair = index(pair), problem.next_pair[link]
+                later = learner.top[index(pair)].best if pair >= 0 else 0.0
                 alpha = ALPHA / np.sqrt(max(1.0, learner.alpha_decay * learner.updates[chosen]))
-                values[chosen] += alpha * (problem.reward[link] + later - values[chosen])
+                value = values[chosen] + alpha * (problem.reward[link] + later - values[chosen])
+                if set_value(learner, left, chosen, value):
+                    rank(problem.first_candidate, learner, left)
                 learner.updates[chosen] += 1
                 steps += problem.duration[chosen]
                 if pair < 0:
                     break
         if _converged(problem, learner, starts):
-            return steps, True
-    return steps, False
+            return steps, done, True
+    return steps, rounds, False

@@ -9,9 +9,11 @@ from scipy import sparse
 
 from skillexp.compiled import hot
 from skillexp.mdp.dynamics import Dynamics, offsets, owners, spans
-from skillexp.skills.memory import copies_that_fit
+from skillexp.memory_limit import copies_that_fit
 
 BYTES_PER_OUTCOME = 80
+BYTES_TO_SOLVE = 400  # for each link of a linear system, with its factors. SuperLU crashes if they do not fit
+LINKS_AT_ONCE = 2**20
 BATCH = 2**24  # large enough that a batch's arrays go back to the system when freed
 
 
@@ -42,9 +44,9 @@ class Policies(NamedTuple):
         """The same skills, with only the pairs that are marked in `kept`."""
         return Policies(offsets(kept)[self.first_pair], self.state[kept], self.choice[kept])
 
-    def batches(self) -> Iterator[tuple[slice, "Policies"]]:
-        """Groups of whole skills, of about `BATCH` pairs each, so that working on one takes little memory."""
-        later = np.flatnonzero(np.diff(self.first_pair[:-1] // BATCH)) + 1
+    def batches(self, size: float) -> Iterator[tuple[slice, "Policies"]]:
+        """Views of whole skills, of about `size` pairs each, so that working on one takes little memory."""
+        later = np.flatnonzero(np.diff(self.first_pair[:-1] // np.ceil(size))) + 1
         for first, stop in pairwise([0, *later.tolist(), len(self.first_pair) - 1]):
             pairs = slice(self.first_pair[first], self.first_pair[stop])
             own = self.first_pair[first : stop + 1] - pairs.start

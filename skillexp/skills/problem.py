@@ -1,19 +1,17 @@
-"""All skills of a level as one decision problem over pairs, and its exact solution."""
+"""All skills of a level as one decision problem over pairs."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
+from skillexp.compiled import hot, index
 from skillexp.mdp.dynamics import owners, spans
 from skillexp.mdp.grouping import group_by
-from skillexp.skills.memory import copies_that_fit
-from skillexp.skills.model import BYTES_PER_OUTCOME, Choices, Links, Policies, link, onward_chances
-from skillexp.skills.routes import SkillTargets
+from skillexp.memory_limit import copies_that_fit
+from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Links, Policies, link
+from skillexp.skills.routes import Routes, SkillTargets
 
 SKILL_STEP_COST = 0.001
-TIE = 1e-9  # far below the cost of a step, so that tied choices never form a loop
 
 
 class Problem(NamedTuple):
@@ -45,61 +43,94 @@ class Problem(NamedTuple):
         return np.add.reduceat(self.probability * self.reward, self.first_link[:-1])
 
 
-def candidates(below: Choices, policies: Policies, states: int) -> tuple[Problem, Links]:
-    """The problem over the pairs of `policies`, with every reward still 0."""
-    by_state, first_of_state = group_by(below.state, states)
-    count = np.diff(first_of_state)[policies.state].sum(dtype=np.int64)
-    copies_that_fit(
-        count, BYTES_PER_OUTCOME, "Each has too many choices to weigh. Try skills.structure=flat."
-    )
-    places, first_candidate = spans(first_of_state, policies.state)
-    choice = by_state[places]
-    links = link(below, policies, choice, first_candidate[policies.first_pair], states)
-    per_link = links.next_pair, below.probability[links.outcome], np.zeros(len(links.outcome))
-    return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
+class Candidates:
+    """The choices of the level below, by the state where they can be made."""
+
+    def __init__(self, below: Choices, states: int) -> None:
+        self.below, self.states = below, states
+        self._by_state, self._first = group_by(below.state, states)
+
+    def problem(self, policies: Policies) -> tuple[Problem, Links]:
+        """The problem over the pairs of `policies`, with every reward still 0."""
+        below = self.below
+        places, first_candidate = spans(self._first, policies.state)
+        choice = self._by_state[places]
+        links = link(below, policies, choice, first_candidate[policies.first_pair], self.states)
+        per_link = links.next_pair, below.probability.take(links.outcome), np.zeros(len(links.outcome))
+        return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
 
 
-def enters_target(
-    targets: SkillTargets, below: Choices, links: Links, skills: slice = slice(None)
-) -> np.ndarray:
+def enters_target(targets: SkillTargets, below: Choices, links: Links, skills: slice) -> np.ndarray:
     """Whether each link of these skills reaches its skill's target.
 
     Ending the episode there, as by falling into a hole, counts only if the target holds nothing but endings.
     """
-    target = np.repeat(targets.target[skills], np.diff(links.first_of_skill))
-    inside = targets.cluster[below.next_state[links.outcome]] == target
-    return inside & (targets.only_endings[target] | ~below.ends[links.outcome])
+    enters = links.next_pair < 0
+    last = np.flatnonzero(enters)
+    target = np.repeat(targets.target[skills], np.diff(np.searchsorted(last, links.first_of_skill)))
+    outcome = links.outcome.take(last)
+    inside = targets.cluster.take(below.next_state.take(outcome)) == target
+    enters[last] = inside & (targets.only_endings.take(target) | ~below.ends.take(outcome))
+    return enters
 
 
-def crossing_problem(targets: SkillTargets, below: Choices, policies: Policies) -> Problem:
+class CrossingProblems:
     """+1 for entering the target, −1 for entering another cluster or ending elsewhere; other steps cost."""
-    problem, links = candidates(below, policies, len(targets.cluster))
-    source = np.repeat(targets.source, np.diff(links.first_of_skill))
-    strays = below.ends[links.outcome] | (targets.cluster[below.next_state[links.outcome]] != source)
-    last_step = np.select(
-        [enters_target(targets, below, links), strays & (links.next_pair < 0)], [1, -1], -SKILL_STEP_COST
-    )
-    return problem._replace(
-        reward=last_step - SKILL_STEP_COST * (problem.duration[owners(links.first_link)] - 1)
-    )
+
+    def __init__(self, targets: SkillTargets, below: Choices, routes: Routes) -> None:
+        self._targets, self._candidates = targets, Candidates(below, len(targets.cluster))
+        ways = None if below.deterministic else np.diff(below.first_outcome)
+        self._links_from = np.bincount(below.state, ways, len(targets.cluster))
+        # How many links the problems of all the skills have.
+        self.links = self._count_links(routes.policies)
+        # The whole way may cost at most 1, or a long skill would rather fail at once than arrive.
+        self._step_cost = 1 / np.maximum(routes.longest, 1 / SKILL_STEP_COST)
+
+    def of(self, skills: slice, policies: Policies, exact: bool) -> Problem:
+        """The problem of these skills, whose pairs `policies` holds. An `exact` solution needs more room."""
+        copies_that_fit(
+            self._count_links(policies),
+            BYTES_TO_SOLVE if exact else BYTES_PER_OUTCOME,
+            "One skill has too many choices to weigh. Try skills.structure=flat, without skills.exact.",
+        )
+        targets, below = self._targets, self._candidates.below
+        problem, links = self._candidates.problem(policies)
+        enters, first_candidate = enters_target(targets, below, links, skills), problem.first_candidate
+        _reward(
+            problem,
+            links,
+            below,
+            enters,
+            targets.cluster,
+            targets.source[skills],
+            first_candidate[policies.first_pair],
+            self._step_cost[skills],
+        )
+        return problem
+
+    def _count_links(self, policies: Policies) -> float:
+        return float(np.bincount(policies.state, minlength=len(self._links_from)) @ self._links_from)
 
 
-def optimality_gaps(problem: Problem, policies: Policies) -> np.ndarray:
-    """V*(s) − Q*(s, c) for each candidate c, by policy iteration from `policies`, which must be sure to end.
-
-    Value iteration has no bound on its sweeps when progress is unlikely; this takes a few solves.
-    """
-    pair = owners(problem.first_candidate)
-    chosen = np.flatnonzero(problem.choice == policies.choice[pair])
-    steps = onward_chances(problem.first_link, problem.next_pair, problem.probability, len(chosen))
-    reward, identity = problem.expected_reward(), sparse.eye_array(len(chosen), format="csr")
-    total = -np.inf
-    while True:
-        pair_values = spsolve(identity - steps[chosen], reward[chosen], use_umfpack=False)
-        values = reward + steps @ pair_values
-        best = problem.best(values)
-        better = np.flatnonzero((values == best) & (values > values[chosen][pair] + TIE / 10))
-        # Each round raises the total, unless rounding is all that is left.
-        if len(better) == 0 or not pair_values.sum() > total:
-            return np.where(values >= best - TIE, 0, best - values)
-        chosen[pair[better]], total = better, pair_values.sum()
+@hot
+def _reward(
+    problem: Problem,
+    links: Links,
+    below: Choices,
+    enters: np.ndarray,
+    cluster: np.ndarray,
+    source: np.ndarray,
+    first_of_skill: np.ndarray,
+    step_cost: np.ndarray,
+) -> None:
+    for skill, cost in enumerate(step_cost):
+        for candidate in range(first_of_skill[skill], first_of_skill[skill + 1]):
+            for each in range(links.first_link[candidate], links.first_link[candidate + 1]):
+                last_step, outcome = -cost, index(links.outcome[each])
+                if enters[each]:
+                    last_step = 1.0
+                elif links.next_pair[each] < 0 and (
+                    below.ends[outcome] or cluster[below.next_state[outcome]] != source[skill]
+                ):
+                    last_step = -1.0
+                problem.reward[each] = last_step - cost * (problem.duration[candidate] - 1)

@@ -10,7 +10,7 @@ from skillexp.errors import InputError
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.skills.chains import Chains
 from skillexp.skills.model import Choices, Policies
-from skillexp.skills.problem import Problem, candidates
+from skillexp.skills.problem import Candidates, Problem
 
 # Both are relative to a skill's largest reward. A loop of ties cannot gain: TIE < NO_GAIN × (1 − γ).
 NO_GAIN = 1e-9
@@ -21,13 +21,13 @@ def plan_rewards(
     rewards: Rewards, moves: Choices, names: Sequence[str], rng: np.random.Generator
 ) -> Policies:
     """Each skill's best move wherever it can still gain. One skill is solved at a time, to save memory."""
-    acting = np.unique(moves.state)
+    acting, candidates = np.unique(moves.state), Candidates(moves, len(names))
     states, choices = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
     for skill, function in enumerate(rewards.functions):
         if skill == 0 or rewards.stops is not None:
             allowed = acting if rewards.stops is None else acting[~np.isin(acting, rewards.stops[skill])]
             pairs = Policies(np.array([0, len(allowed)], np.int32), allowed, allowed)
-            problem, links = candidates(moves, pairs, len(names))
+            problem, links = candidates.problem(pairs)
             left, entered = (
                 moves.state[problem.choice][owners(links.first_link)],
                 moves.next_state[links.outcome],

@@ -7,10 +7,12 @@ import numpy as np
 
 from skillexp.compiled import draw_index, index, kernel, new_stream, record
 from skillexp.mdp.dynamics import offsets, owners
-from skillexp.mdp.grouping import group_by
+from skillexp.mdp.grouping import distinct, group_by
+from skillexp.progress import progress_bar
 from skillexp.skills.model import BATCH, Choices, Policies
 
 ANYWHERE = -1
+PAIRS_AT_ONCE = 2**20  # between two looks at the progress bar
 
 
 class SkillTargets(NamedTuple):
@@ -39,7 +41,7 @@ def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillT
         keys = source[crosses].astype(np.int64) << 32 | entered[crosses]
         # Neighbouring choices mostly cross at the same place; dropping those first keeps the sort small.
         found.append(keys[np.diff(keys, prepend=-1) != 0])
-    keys = np.unique(np.concatenate(found))
+    keys = distinct(np.concatenate(found))
     gate = (keys & 0xFFFFFFFF).astype(np.int32)
     pairs, skill, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
     source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
@@ -103,10 +105,14 @@ def shortest_routes(targets: SkillTargets, below: Choices, rng: np.random.Genera
     policies = Policies(
         np.zeros(len(targets.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
-    longest = np.zeros(len(targets.target))
-    pairs = _search(
-        targets, _arrivals(below, len(targets.cluster)), Routes(policies, longest), new_stream(rng)
-    )
+    longest, seen = np.zeros(len(targets.target)), np.empty(len(targets.cluster), _SEEN)
+    arrivals, stream, skill = _arrivals(below, len(seen)), new_stream(rng), 0
+    seen["skill"] = -1
+    with progress_bar("routes", len(longest), "skills") as bar:
+        while skill < len(longest):
+            skill = _search(targets, arrivals, Routes(policies, longest), seen, skill, stream)
+            bar.update(skill - bar.n)
+    pairs = policies.first_pair[-1]
     return Routes(Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs]), longest)
 
 
@@ -114,13 +120,18 @@ _SEEN = record(distance="f8", skill="i4", choice="i4", ties="i4")
 
 
 @kernel
-def _search(targets: SkillTargets, arrivals: _Arrivals, routes: Routes, stream: np.ndarray) -> int:
-    """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill."""
-    seen: Any = np.empty(len(targets.cluster), _SEEN)
-    for state in range(len(seen)):
-        seen[state].skill = -1
-    policies, pairs = routes.policies, 0
-    for skill in range(len(targets.target)):
+def _search(
+    targets: SkillTargets, arrivals: _Arrivals, routes: Routes, seen: Any, first: int, stream: np.ndarray
+) -> int:
+    """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill.
+
+    It does some skills from the `first` on, and returns the next.
+    """
+    policies = routes.policies
+    pairs = index(policies.first_pair[first])
+    for skill in range(first, len(targets.target)):
+        if pairs > policies.first_pair[first] + PAIRS_AT_ONCE:
+            return skill
         source, target, stop = targets.source[skill], targets.target[skill], pairs + targets.reach[skill]
         queue = [
             (0.0, gate) for gate in targets.gate[targets.first_gate[skill] : targets.first_gate[skill + 1]]
@@ -156,4 +167,4 @@ def _search(targets: SkillTargets, arrivals: _Arrivals, routes: Routes, stream: 
                     if draw_index(stream, known.ties) == 0:
                         known.choice = choice
         policies.first_pair[skill + 1] = pairs
-    return pairs
+    return len(targets.target)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from skillexp import domains, run
-from skillexp.agents.q_table import rank_all
 from skillexp.experiment.policy import play
 from skillexp.mdp.task import make_mdp
 from skillexp.settings import Agent
+from skillexp.skills.ranking import rank_all
 from tests.agents.helpers import learner_for
 from tests.random_domains import corridor, move_of, random_domain, with_skills
 

@@ -3,10 +3,10 @@ import pytest
 
 from benchmarks.reference import reference_agent
 from skillexp import domains
-from skillexp.agents.q_table import rank_all
 from skillexp.discovery import Rewards, Subgoals, eigenoptions, graphwave
 from skillexp.mdp.dynamics import owners
 from skillexp.settings import Agent, Clustering
+from skillexp.skills.ranking import rank_all
 from skillexp.skills.table import VALUED
 from tests.agents.helpers import as_in_the_paper, learner_for, table_of
 from tests.random_domains import corridor, domain_of, with_skills

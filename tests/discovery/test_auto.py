@@ -25,8 +25,13 @@ def test_level_two_takes_shortest_paths_by_calling_level_one():
 
 
 def test_the_table_grows_by_one_ring_for_sixteen_times_the_states():
-    sizes = [found_on(corridor(states)).reach.sum() / states for states in (256, 4096, 65536)]
+    sizes = [found_on(corridor(states), width=256).reach.sum() / states for states in (256, 4096, 65536)]
     assert sizes == [48 + 256, 48 + 512, 48 + 768]
+
+
+def test_the_default_width_narrows_with_size():
+    first_rings = [found_on(corridor(states)).reach[states] for states in (2500, 10_000, 40_000, 90_000)]
+    assert first_rings == [256, 128, 64, 64]
 
 
 @pytest.mark.parametrize(

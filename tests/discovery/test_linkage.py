@@ -1,3 +1,4 @@
+import sys
 from collections import Counter
 
 import networkx as nx
@@ -7,7 +8,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering
 
-from skillexp import domains
+from skillexp import Clustering, domains
 from skillexp.discovery.graph_tools.partitions import edges
 from skillexp.discovery.graphwave.cuts import cut
 from skillexp.discovery.graphwave.linkage import linkage_tree, random_tree
@@ -17,11 +18,17 @@ from skillexp.discovery.graphwave.wavelets import graphwave_embedding
 from tests.discovery.helpers import clusters, graph_of, random_graph, rng
 
 
-def tree_of(points, graph, kind="average", seed=0):
-    return linkage_tree(patches_of(points, *edges(graph)), *edges(graph), kind, 1, rng(seed))
+def tree_of(points, graph, kind="average", seed=0, tolerance=0):
+    return linkage_tree(
+        patches_of(points, *edges(graph)),
+        *edges(graph),
+        Clustering(linkage=kind, tolerance=tolerance),
+        1,
+        rng(seed),
+    )
 
 
-def assert_each_merge_is_nearest(tree, points, graph, kind="average"):
+def assert_each_merge_is_nearest(tree, points, graph, kind="average", within=0):
     """Replay a tree, with the distance between every two adjacent clusters taken from its definition."""
     tail, head = edges(graph)
     tie = 1.1e-10 * np.linalg.norm(np.ptp(points, axis=0))
@@ -35,13 +42,35 @@ def assert_each_merge_is_nearest(tree, points, graph, kind="average"):
             gap = np.linalg.norm(total[a] / size[a, None] - total[b] / size[b, None], axis=1)
             apart = gap * np.sqrt(2 * size[a] * size[b] / (size[a] + size[b]))
         assert a[edge] != b[edge]
-        assert apart[edge] <= apart[a != b].min() + tie
+        assert apart[edge] <= apart[a != b].min() * (1 + within) + tie
         total[a[edge]] += total[b[edge]]
         if kind == "average":
             total[:, a[edge]] += total[:, b[edge]]
         size[a[edge]] += size[b[edge]]
         cluster[cluster == b[edge]] = a[edge]
     assert (cluster[tail] == cluster[head]).all()
+
+
+@pytest.mark.parametrize("kind", ["average", "ward"])
+@pytest.mark.parametrize("name", ["office", "nine_rooms", "random"])
+def test_with_a_tolerance_each_merge_is_nearly_the_nearest(name, kind):
+    graph = (
+        graph_of(nx.gnm_random_graph(700, 2000, seed=0))
+        if name == "random"
+        else getattr(domains, name)().graph
+    )
+    points = graphwave_embedding(graph)
+    tree = tree_of(points, graph, kind, tolerance=0.05)
+    assert_each_merge_is_nearest(tree, points, graph, kind, within=0.1)
+    assert kind == "ward" or not np.array_equal(tree, tree_of(points, graph, kind))
+
+
+def test_points_that_fill_many_dimensions_are_measured_on_a_rough_grid(monkeypatch):
+    monkeypatch.setattr(sys.modules[patches_of.__module__], "MANY_CELLS", 600)
+    graph = graph_of(nx.gnm_random_graph(1200, 3600, seed=0))
+    points = graphwave_embedding(graph)
+    assert_each_merge_is_nearest(tree_of(points, graph), points, graph)
+    assert_each_merge_is_nearest(tree_of(points, graph, tolerance=0.05), points, graph, within=0.2)
 
 
 def test_the_mean_is_over_all_pairs_and_not_only_edges():

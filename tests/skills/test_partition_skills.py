@@ -137,17 +137,6 @@ def test_routes_count_a_move_by_its_chance_and_ignore_where_else_it_leads():
     assert choices(built.table)[2][0] == 0 and built.levels[0].success == pytest.approx((0.6 + 1 + 0.4) / 3)
 
 
-def test_the_figures_of_many_routes_come_from_a_sample(monkeypatch):
-    def facts():
-        return run(
-            domains.four_rooms(slip=0.2), "auto", skills=Skills("routes"), trials=1, training=Training(1, 1)
-        ).levels[1]
-
-    exact = facts()
-    monkeypatch.setattr("skillexp.skills.build.MEASURED_PAIRS", 3000)
-    assert facts() != exact and facts() == pytest.approx(exact, rel=0.05) and facts().skills == exact.skills
-
-
 def test_planning_ends_when_progress_is_very_unlikely():
     rows = [(0, 0, 1, 1), (1, 0, 0, 1 - 1e-9), (1, 0, 2, 1e-9), (2, 0, 2, 1)]
     (facts,) = on_partition(domain_of(rows, goals=[2]), [0, 0, 1]).levels
@@ -191,15 +180,21 @@ def test_structures(settings, levels, called):
 def test_a_table_that_cannot_fit_is_refused_before_it_is_built():
     comb = [(s, 0, s + 1) for s in range(99_999)] + [(s, 1, 100_000 + s) for s in range(100_000)]
     with pytest.raises(InputError, match="100,000 states has a skill for each of 100,000 neighbours"):
-        on_partition(domain_of(comb, goals=[5]), np.maximum(np.arange(200_000) - 99_999, 0))
+        on_partition(domain_of(comb, goals=[5]), np.maximum(np.arange(200_000) - 99_999, 0), exact=True)
 
 
 @pytest.mark.parametrize("slip", [0, 0.2])
 def test_working_in_batches_changes_nothing(slip, monkeypatch):
     domain = domains.four_rooms(slip=slip)
     whole = with_skills(domain)[1]
-    for module in ("model", "routes"):
-        monkeypatch.setattr(f"skillexp.skills.{module}.BATCH", 50)
+    for name in (
+        "effects.BATCH",
+        "routes.BATCH",
+        "routes.PAIRS_AT_ONCE",
+        "effects.LINKS_AT_ONCE",
+        "build.LINKS_AT_ONCE",
+    ):
+        monkeypatch.setattr(f"skillexp.skills.{name}", 50)
     batched = with_skills(domain)[1]
     assert choices(batched.table) == choices(whole.table)
     np.testing.assert_allclose(batched.levels, whole.levels)

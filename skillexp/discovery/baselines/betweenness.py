@@ -5,12 +5,14 @@ import numpy as np
 from skillexp.catalog import NodeBetweenness
 from skillexp.discovery.graph_tools.igraphs import best_cut, shared_igraph
 from skillexp.discovery.graph_tools.limits import check_limit
+from skillexp.discovery.graph_tools.long_calls import interruptibly
 from skillexp.discovery.graph_tools.partitions import components_of, edges, useful_levels
 from skillexp.discovery.kinds import Hierarchy, Subgoals
 from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.progress import progress_bar
 
 SOURCES_AT_ONCE = 128
+LONG_EDGES = 1000  # Girvan–Newman takes a second
 
 
 def edge_betweenness(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
@@ -21,7 +23,12 @@ def edge_betweenness(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
 
 @shared_stage
 def _girvan_newman(graph: StateGraph) -> np.ndarray:
-    return best_cut(shared_igraph(graph).community_edge_betweenness(directed=False))
+    network = shared_igraph(graph)
+    return interruptibly(
+        "edge betweenness",
+        lambda: best_cut(network.community_edge_betweenness(directed=False)),
+        is_long=network.ecount() > LONG_EDGES,
+    )
 
 
 def node_betweenness(

@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from skillexp.discovery.graph_tools.limits import check_room
 from skillexp.discovery.graph_tools.partitions import edges
 from skillexp.discovery.graphwave.cuts import cluster_counts, cut
 from skillexp.discovery.graphwave.linkage import random_tree
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import Clustering, Louvain
+
+BYTES_PER_STATE = 2500
 
 
 def primitive(graph: StateGraph, rng: np.random.Generator) -> None:
@@ -21,5 +24,6 @@ def random(
     louvain: Louvain = Louvain(),
 ) -> Hierarchy:
     """GraphWave without its embedding: merge along random edges, and cut at the same cluster counts."""
+    check_room(graph, "method=random", BYTES_PER_STATE)
     counts = cluster_counts(graph, rng, clustering, louvain)
     return cut(graph, random_tree(graph.states, *edges(graph), rng), counts)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from skillexp.discovery.graph_tools.igraphs import best_cut, igraph_of, seeded_igraph, shared_igraph
+from skillexp.discovery.graph_tools.long_calls import LONG_STATES, interruptibly
 from skillexp.discovery.graph_tools.partitions import connected_pieces, count_clusters, edges, useful_levels
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph
@@ -10,8 +11,11 @@ from skillexp.mdp.graph import StateGraph
 
 def label_propagation(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
     """One level: propagate labels, then merge the adjacent clusters that add most modularity while any do."""
+    network, is_long = shared_igraph(graph), graph.states > LONG_STATES
     with seeded_igraph(int(rng.integers(2**63))):
-        found = shared_igraph(graph).community_label_propagation().membership
+        found = interruptibly(
+            "label propagation", lambda: network.community_label_propagation().membership, is_long
+        )
     labels = connected_pieces(graph.adjacency, np.array(found))
     clusters = igraph_of(count_clusters(labels), *(labels[end] for end in edges(graph)))
     clusters.es["weight"] = 1

@@ -1,7 +1,10 @@
-"""The size limits of methods that do not scale."""
+"""The size limits of methods, and the memory that they need."""
 
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
+from skillexp.memory_limit import copies_that_fit
+
+LARGE_STATES = 12_000  # Past these, defaults change to what stays near linear.
 
 
 def check_limit(graph: StateGraph, what: str, states: int, edges: int, cure: str = "") -> None:
@@ -12,3 +15,11 @@ def check_limit(graph: StateGraph, what: str, states: int, edges: int, cure: str
             raise InputError(
                 f"The state graph has {size:,} {unit}, and {what} is limited to {limit:,}. {cure}"
             )
+
+
+def check_room(graph: StateGraph, what: str, bytes_per_state: int) -> None:
+    """Refuse a graph at once if the method's work, or the skills that it usually leads to, would not fit."""
+    if graph.states > LARGE_STATES:
+        copies_that_fit(
+            graph.states, bytes_per_state, "Use a smaller domain, or allow the process more.", what
+        )

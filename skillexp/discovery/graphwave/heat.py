@@ -32,6 +32,7 @@ class HeatFilter(NamedTuple):
     radius: np.ndarray  # float64 [series]: half the interval
     order: np.ndarray  # int32 [series], not falling
     coefficient: np.ndarray  # float64 [series, highest order + 1]
+    most_nodes: int  # A ball stops growing at this size, and heat that leaves it is lost.
 
 
 class Ball(NamedTuple):
@@ -48,13 +49,18 @@ class Lanes(NamedTuple):
     terms: np.ndarray  # float64 [2, nodes, lanes]: the last two terms of the recurrence, by place in the ball
     scratch: np.ndarray  # float64 [POWERS + 2, lanes]
     done: np.ndarray  # bool [nodes]
+    kept: np.ndarray  # float64 [nodes]: the sum of a node's wavelet; empty unless balls are cut short
 
 
 def new_buffers(heat: HeatFilter) -> tuple[Ball, Lanes]:
     """Empty working arrays. They have a row for every node, but rows that no ball reaches take no memory."""
     n = len(heat.diagonal)
     ball = Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
-    lanes = Lanes(_aligned(2, n, LANES), _aligned(POWERS + 2, LANES), np.zeros(n, np.bool_))
+    is_cut = heat.most_nodes < n
+    width = 1 if is_cut else LANES  # Where balls grow that quickly, those of nearby centres hardly overlap.
+    lanes = Lanes(
+        _aligned(2, n, width), _aligned(POWERS + 2, width), np.zeros(n, np.bool_), np.zeros(n * is_cut)
+    )
     return ball, lanes
 
 
@@ -72,12 +78,17 @@ def add_wavelets(
     work = 0
     while start < len(lanes.done) and work < WORK_PER_CALL:
         if not lanes.done[start]:
-            centres = _choose_centres(heat, ball, lanes.done, start)
+            ball.node[0], centres = start, 1
+            if not len(lanes.kept):
+                centres = _choose_centres(heat, ball, lanes.done, start)
+            lanes.done[start] = True
             series = _grow(heat, ball, centres)
             size = ball.within[heat.order[series]]
             _filter(heat, ball, lanes, centres, series)
             _add_small_phases(lanes, ball.node[:centres], size, t_max, sums)
             _add_large_phases(lanes, ball.node[:centres], size, t_max, sums)
+            for place in range(size if len(lanes.kept) else 0):
+                lanes.kept[start] += lanes.terms[0, place, 0]
             _clear(ball, size)
             work += size * (heat.order[series] + POWERS)
         start += 1
@@ -87,7 +98,6 @@ def add_wavelets(
 @hot
 def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
     """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
-    ball.node[0] = start
     one: Any = np.int64(1)  # A literal 1 would make numba compile `_grow` a second time.
     size = ball.within[heat.order[_grow(heat, ball, one)]]
     _clear(ball, size)
@@ -115,6 +125,8 @@ def _grow(heat: HeatFilter, ball: Ball, centres: int) -> int:
     ball.within[0] = size
     while steps < heat.order[series]:
         for place in range(inner, ball.within[steps]):
+            if size >= heat.most_nodes:
+                break
             node = ball.node[place]
             for edge in range(heat.first[node], heat.first[node + 1]):
                 other = heat.neighbour[edge]

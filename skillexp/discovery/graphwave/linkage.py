@@ -7,12 +7,15 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from skillexp.discovery.graph_tools.limits import LARGE_STATES
 from skillexp.discovery.graphwave.patches import Patches
 from skillexp.progress import progress_bar
+from skillexp.settings import Clustering
 
 # Progress is shown between batches of merges. Later merges are slower, so batches shrink, down to this
 # number divided by the number of states.
 LEAST_BATCH = 10_000_000
+TOLERANCE = 0.05  # by default, on a large graph
 
 
 def random_tree(states: int, tail: np.ndarray, head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -29,13 +32,13 @@ def linkage_tree(
     patches: Patches,
     tail: np.ndarray,
     head: np.ndarray,
-    linkage: str,
+    settings: Clustering,
     clusters: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Merge the nearest adjacent clusters until `clusters` are left, or as few as the graph allows.
 
-    The distance of two clusters is, by `linkage`:
+    The distance of two clusters is, by `settings.linkage`:
     - average: the mean Euclidean distance over all pairs of their states;
     - ward: that of their centroids, times √(2·|A|·|B| / (|A| + |B|));
     - edge_average: scikit-learn's rule, which averages only the distances between adjacent clusters.
@@ -44,7 +47,10 @@ def linkage_tree(
     from skillexp.discovery.graphwave.merging import merge_next, new_merging
 
     alike = patches.inner[random_tree(patches.states, tail[patches.inner], head[patches.inner], rng)]
-    state = new_merging(patches, linkage, rng)
+    tolerance = settings.tolerance
+    if tolerance is None:
+        tolerance = TOLERANCE * (patches.states > LARGE_STATES)
+    state = new_merging(patches, settings.linkage, tolerance, rng)
     merged = np.empty(max(0, len(patches.size) - max(clusters, patches.components)), np.int32)
     with progress_bar("clustering", len(merged), "merges") as bar:
         waiting = merged

@@ -13,10 +13,10 @@ import numba
 import numpy as np
 
 from skillexp.compiled import hot
-from skillexp.discovery.graphwave.patches import Patches
+from skillexp.discovery.graphwave.patches import FEW_CELLS, GRIDS, Patches
 
 # Up to this many distances, the exact mean costs less than estimating it and then perhaps again.
-FEW_DISTANCES = 4096
+FEW_DISTANCES = 256
 
 
 class Members(NamedTuple):
@@ -35,9 +35,10 @@ class Members(NamedTuple):
     # A role's summed distance to the cluster that it was last measured against, and which that was.
     summed: np.ndarray  # float64 [grids, roles]
     against: np.ndarray  # float64 [grids, roles]
+    longest: int  # Longer lists are read on the last grid, whatever error that brings.
 
 
-def new_members(patches: Patches) -> Members:
+def new_members(patches: Patches, exact: bool = True) -> Members:
     """The members at the start, when each patch is a cluster."""
     (grids, n), size = patches.role.shape, patches.size.astype(float)
     return Members(
@@ -53,6 +54,7 @@ def new_members(patches: Patches) -> Members:
         np.empty((2, len(patches.point)), np.int32),
         np.empty((grids, len(patches.point))),
         np.zeros((grids, len(patches.point))),
+        n if exact or grids == 1 + len(GRIDS) else FEW_CELLS,
     )
 
 
@@ -75,21 +77,22 @@ def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[flo
     """
     grid: Any = np.int64(0)
     error = 0.0
-    if members.length[a] * members.length[b] > FEW_DISTANCES:
+    if max(members.length[a], members.length[b]) > members.longest:
+        grid = len(members.role) - 1
+    elif members.length[a] * members.length[b] > FEW_DISTANCES:
         for coarse in range(1, len(members.role)):
             bound = members.offset[a, coarse] / members.size[a] + members.offset[b, coarse] / members.size[b]
             if bound <= allowed:
                 grid, error = coarse, bound
-    if members.length[b] > 4 * members.length[a]:  # The inner loop's points should stay in the cache.
+    if grid == 0 and members.length[b] > 4 * members.length[a]:  # The inner loop's points should stay cached.
         a, b = b, a
-    outer, inner = members.listed[0], members.listed[1]
-    outer, inner = outer[: _list(members, grid, a, outer)], inner[: _list(members, grid, b, inner)]
+    outer, inner, listed = members.listed[0], members.listed[1], 0
     role, weight, total = members.role[grid], members.weight[grid], 0.0
     version = members.size[b] * len(members.size) + b
-    for i in outer:
+    for i in outer[: _list(members, grid, a, outer)]:
         if members.against[grid, role[i]] != version:
-            summed = 0.0
-            for j in inner:
+            summed, listed = 0.0, listed or _list(members, grid, b, inner)
+            for j in inner[:listed]:
                 summed += weight[j] * distance(members.point, role[i], role[j])
             members.summed[grid, role[i]], members.against[grid, role[i]] = summed, version
         total += weight[i] * members.summed[grid, role[i]]

@@ -2,6 +2,9 @@
 
 The distance between two large clusters is first known only within bounds, and is worked out further
 only while they leave the next merge in doubt. So the merges are those that exact distances give.
+
+Each merge then renews the distances to all neighbours, and a huge cluster has thousands. With a tolerance,
+a cluster that has many puts that off until it has grown by that share, and bounds within it count as exact.
 """
 
 import math
@@ -26,6 +29,7 @@ AVERAGE, WARD, EDGE_AVERAGE = range(3)
 LINKAGES = {"average": AVERAGE, "ward": WARD, "edge_average": EDGE_AVERAGE}
 # Distances are compared in whole units of this share of the embedding's spread.
 TIE = 1e-10
+FEW_SIDES = 32  # are always renewed
 
 
 class Pairs(NamedTuple):
@@ -37,6 +41,8 @@ class Pairs(NamedTuple):
     distance: np.ndarray  # float64 [pairs]
     error: np.ndarray  # float64 [pairs]: the most by which `distance` can be off
     shared: np.ndarray  # int32 [clusters]: while merging, a neighbour's pair with the smaller cluster, or −1
+    sides: np.ndarray  # int32 [clusters]: the length of its list, in which removed pairs may linger
+    hint: np.ndarray  # int32, by a hash of two clusters: the side that last joined them
 
 
 class Merging(NamedTuple):
@@ -47,19 +53,32 @@ class Merging(NamedTuple):
     heap: Heap  # of pairs, by the least that their distance can be
     members: Members
     centroid: np.ndarray  # float64 [clusters, dimensions], for Ward's linkage only
+    tolerance: float
+    put_off: np.ndarray  # float64 [clusters]: the states that it has gained since its distances were renewed
 
 
-def new_merging(patches: Patches, linkage: str, rng: np.random.Generator) -> Merging:
+def new_merging(patches: Patches, linkage: str, tolerance: float, rng: np.random.Generator) -> Merging:
     """The state before any merge, when each patch is a cluster. `rng` ranks the pairs, to settle ties."""
     clusters, cluster, apart = len(patches.size), patches.ends.flatten(), patches.distance.copy()
     centroid = patches.point[patches.role[0] if linkage == "ward" else []]
     if linkage == "ward":
         apart *= np.sqrt(2 / (1 / patches.size[patches.ends]).sum(axis=1))
     after, first, shared = (np.full(n, -1, np.int32) for n in (len(cluster), clusters, clusters))
-    pairs = Pairs(cluster, after, first, apart, np.zeros(len(apart)), shared)
+    sides = np.bincount(cluster, minlength=clusters).astype(np.int32)
+    pairs = Pairs(
+        cluster, after, first, apart, np.zeros(len(apart)), shared, sides, np.zeros(clusters, np.int32)
+    )
     _link_sides(pairs)
     heap = new_heap(np.rint(apart / TIE), rng)
-    return Merging(LINKAGES[linkage], pairs, heap, new_members(patches), centroid)
+    return Merging(
+        LINKAGES[linkage],
+        pairs,
+        heap,
+        new_members(patches, not tolerance),
+        centroid,
+        float(tolerance),
+        np.zeros(clusters),
+    )
 
 
 @hot
@@ -96,6 +115,7 @@ def _nearest(state: Merging) -> int:
 
 @hot
 def _update(state: Merging, pair: int, apart: float, error: float, rank: int) -> None:
+    error *= error > state.tolerance * apart
     state.pairs.distance[pair], state.pairs.error[pair] = apart, error
     set_key(state.heap, pair, np.rint((apart - error) / TIE), rank)
 
@@ -108,23 +128,57 @@ def _merge(state: Merging, large: int, small: int) -> None:
         share = size[small] / (size[large] + size[small])
         for i in range(state.centroid.shape[1]):
             state.centroid[large, i] += share * (state.centroid[small, i] - state.centroid[large, i])
+    gained = state.put_off[large] + size[small]
+    waits = pairs.sides[large] > FEW_SIDES and gained <= state.tolerance * size[large]
     side = pairs.first[small]
     while side >= 0:
         if not is_removed(heap, side // 2):
-            pairs.shared[pairs.cluster[side ^ 1]] = side // 2
+            neighbour = pairs.cluster[side ^ 1]
+            if waits and _are_adjacent(state, large, neighbour):
+                remove(heap, side // 2)
+            else:
+                pairs.shared[neighbour] = side // 2
         side = pairs.after[side]
-    live = -1
+    live, count = (pairs.first[large], pairs.sides[large]) if waits else (-1, 0)
     for cluster in (large, small):
-        side = pairs.first[cluster]
+        side = -1 if waits and cluster == large else pairs.first[cluster]
         while side >= 0:
             following = pairs.after[side]
             if not is_removed(heap, side // 2):
                 _renew(state, side, large, small)
                 pairs.cluster[side], pairs.after[side] = large, live
-                live = side
+                live, count = side, count + 1
             side = following
-    pairs.first[large] = live
+    pairs.first[large], pairs.sides[large] = live, count
     absorb(state.members, large, small)
+    if not waits and state.put_off[large] + state.put_off[small] and state.linkage == AVERAGE:
+        _measure_afresh(state, large)
+    state.put_off[large] = gained * waits
+
+
+@hot
+def _are_adjacent(state: Merging, a: int, b: int) -> bool:
+    pairs, slot = state.pairs, (a * 40503 + b) % len(state.pairs.hint)
+    side: Any = pairs.hint[slot]
+    own, other = (a, b) if pairs.sides[a] < pairs.sides[b] else (b, a)
+    if pairs.cluster[side] != own or pairs.cluster[side ^ 1] != other or is_removed(state.heap, side // 2):
+        side = pairs.first[own]
+        while side >= 0 and (pairs.cluster[side ^ 1] != other or is_removed(state.heap, side // 2)):
+            side = pairs.after[side]
+        pairs.hint[slot] = max(side, 0)
+    return side >= 0
+
+
+@hot
+def _measure_afresh(state: Merging, cluster: int) -> None:
+    """Catch up with the members that the cluster gained while its distances were not renewed."""
+    pairs, side = state.pairs, state.pairs.first[cluster]
+    while side >= 0:
+        pair: Any = np.int32(side // 2)
+        allowed = state.tolerance * pairs.distance[pair]
+        apart, error = mean_distance(state.members, pairs.cluster[side ^ 1], cluster, allowed)
+        _update(state, pair, apart, error, rank_of(state.heap, pair))
+        side = pairs.after[side]
 
 
 @hot
@@ -145,7 +199,7 @@ def _renew(state: Merging, side: int, large: int, small: int) -> None:
         remove(heap, twin)
     elif state.linkage == AVERAGE:
         # Precision is worth keeping up where that costs far less than regaining it.
-        allowed = 3 * error if 8 * size[other] < size[own] else np.inf
+        allowed = max(3 * error, state.tolerance * apart) if 8 * size[other] < size[own] else np.inf
         added, added_error = mean_distance(state.members, neighbour, other, allowed)
     else:
         added, added_error = apart, error

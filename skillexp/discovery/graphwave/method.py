@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from skillexp.discovery.graph_tools.limits import check_room
 from skillexp.discovery.graph_tools.partitions import edges
 from skillexp.discovery.graphwave.cuts import cluster_counts, cut
 from skillexp.discovery.graphwave.linkage import linkage_tree
@@ -10,6 +11,8 @@ from skillexp.discovery.graphwave.wavelets import wavelet_sums
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.settings import Clustering, Louvain, Wavelet
+
+BYTES_PER_SAMPLE = 100  # of one state's embedding
 
 
 def graphwave(
@@ -20,10 +23,11 @@ def graphwave(
     louvain: Louvain = Louvain(),
 ) -> Hierarchy:
     """Cluster GraphWave's embedding, merging only adjacent clusters, and cut the tree into levels."""
+    check_room(graph, "GraphWave", BYTES_PER_SAMPLE * wavelet.samples * np.size(wavelet.scale))
     counts = cluster_counts(graph, rng, clustering, louvain)
     tail, head = edges(graph)
     patches = _embedded(graph, wavelet)
-    tree = linkage_tree(patches, tail, head, clustering.linkage, min(counts, default=graph.states), rng)
+    tree = linkage_tree(patches, tail, head, clustering, min(counts, default=graph.states), rng)
     return cut(graph, tree, counts)
 
 

@@ -14,6 +14,8 @@ from skillexp.discovery.graph_tools.partitions import components_of, count_clust
 # Points in one cell of the first grid are equal. The others give quick estimates of distances in `members`.
 EQUAL = 1e-12
 GRIDS = (1e-7, 1e-5, 3e-4, 1e-2)
+# If the last has too many cells, as in a random graph, a rough grid with few is added.
+MANY_CELLS, FEW_CELLS = 4096, 512
 ROWS_AT_ONCE = 4096
 
 
@@ -38,7 +40,7 @@ def patches_of(points: np.ndarray, tail: np.ndarray, head: np.ndarray) -> Patche
     inner = np.flatnonzero(role[tail] == role[head])
     patch = components_of(len(points), tail[inner], head[inner])
     patch_role = role[np.unique(patch, return_index=True)[1]]
-    stand_ins = [np.arange(len(point))] + [first[cell] for first, cell in (_cells(point, g) for g in GRIDS)]
+    stand_ins = [np.arange(len(point))] + [first[cell] for first, cell in _grids(point)]
     offset = [_distances(point, stand_ins[0], stand_in) for stand_in in stand_ins]
 
     ends = np.sort(np.stack([patch[tail], patch[head]], axis=1))
@@ -71,6 +73,15 @@ def _roles(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     point -= centre[high > low]
     point /= spread
     return point, np.argsort(order)[role]
+
+
+def _grids(point: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    grids, side = [_cells(point, side) for side in GRIDS], GRIDS[-1]
+    if len(grids[-1][0]) > MANY_CELLS:
+        grids.append(grids[-1])
+        while len(grids[-1][0]) > FEW_CELLS:
+            grids[-1] = _cells(point, side := 1.5 * side)
+    return grids
 
 
 def _cells(points: np.ndarray, side: float, centre: np.ndarray | int = 0) -> tuple[np.ndarray, np.ndarray]:

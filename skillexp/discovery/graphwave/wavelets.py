@@ -1,9 +1,13 @@
 """GraphWave's structural embedding (Donnat et al. 2018), without any array of size nodes × nodes."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import expm_multiply
 
 from skillexp.discovery.graph_tools.spectrum import highest_eigenvalue, laplacian_of, lowest_eigenvalue
 from skillexp.errors import InputError
@@ -19,6 +23,8 @@ if TYPE_CHECKING:
 TOLERANCE = 2e-15
 MAX_ORDER = 100_000
 MAX_NUMBERS = 500_000_000
+# A ball that is cut short has at least so many nodes. It saves work if the whole one has SAVING times more.
+LEAST_BALL, SAVING, SAMPLED_NODES = 128, 32, 64
 BAD_WEIGHTS = "Edge weights must be finite numbers of at least 0. Correct them, or pass weight=None."
 
 
@@ -42,7 +48,9 @@ def graphwave_embedding(
     With `weight=None`, all adjacent nodes are joined with weight 1.
     """
     scale = scale.tolist() if isinstance(scale, np.ndarray) else scale
-    embedding = wavelet_sums(_adjacency(graph, weight), Wavelet(scale, laplacian, samples, t_max))
+    embedding = wavelet_sums(
+        _adjacency(graph, weight), Wavelet(scale, laplacian, samples, t_max, tolerance=0)
+    )
     embedding /= len(embedding)
     embedding[:, ::2] += 1
     return embedding
@@ -53,8 +61,6 @@ def wavelet_sums(adjacency: sparse.csr_array, wavelet: Wavelet) -> np.ndarray:
 
     Each φ is within about 1/N of 1, so at a million nodes φ itself would lose six digits.
     """
-    from skillexp.discovery.graphwave.heat import add_wavelets, new_buffers
-
     nodes = adjacency.shape[0]
     laplacian = laplacian_of(adjacency, wavelet.laplacian)
     scales = (
@@ -70,12 +76,62 @@ def wavelet_sums(adjacency: sparse.csr_array, wavelet: Wavelet) -> np.ndarray:
     filters = [_heat_filter(laplacian, wavelet.laplacian, float(scale)) for scale in scales]
     sums = np.zeros((len(scales), nodes, wavelet.samples), complex)
     with progress_bar("wavelets", len(scales) * nodes, "states") as bar:
-        for index, heat in enumerate(filters):
-            (ball, lanes), start = new_buffers(heat), 0
-            while start < nodes:
-                start = add_wavelets(heat, ball, lanes, start, float(wavelet.t_max), sums[index])
-                bar.update(index * nodes + np.count_nonzero(lanes.done) - bar.n)
+        for scale, heat, own in zip(scales, filters, sums, strict=True):
+            whole_heat = cache(partial(expm_multiply, -scale * laplacian, np.ones(nodes)))
+            heat = _cut_short(heat, wavelet, whole_heat)
+            _add_wavelets(heat, np.ones(nodes, np.bool_), wavelet, whole_heat, own, bar.update)
     return np.ascontiguousarray(sums.view(float).transpose(1, 0, 2)).reshape(nodes, -1)
+
+
+def _add_wavelets(
+    heat: "HeatFilter",
+    wanted: np.ndarray,
+    wavelet: Wavelet,
+    whole_heat: Callable[[], np.ndarray],
+    sums: np.ndarray,
+    report: Callable[[int], object],
+) -> None:
+    """Fill the `wanted` rows of `sums`. `whole_heat` gives the sum of each node's exact wavelet."""
+    from skillexp.discovery.graphwave.heat import add_wavelets, new_buffers
+
+    (ball, lanes), start = new_buffers(heat), 0
+    lanes.done[:] = ~wanted
+    while start < len(wanted):
+        before = np.count_nonzero(lanes.done)
+        start = add_wavelets(heat, ball, lanes, start, float(wavelet.t_max), sums)
+        report(int(np.count_nonzero(lanes.done) - before))
+    if len(lanes.kept):  # Heat that left a ball is spread thinly, so exp(i·t·Ψ) − 1 is i·t·Ψ there.
+        lost = (whole_heat() - lanes.kept) * wanted
+        sums.imag += np.outer(lost, np.linspace(0, wavelet.t_max, wavelet.samples))
+
+
+def _cut_short(heat: "HeatFilter", wavelet: Wavelet, whole_heat: Callable[[], np.ndarray]) -> "HeatFilter":
+    """The filter with the smallest balls that save work, and keep a sample of nodes within the tolerance.
+
+    An error is the root mean square of how far they move, as a share of the diagonal of their bounding box.
+    """
+    nodes = len(heat.diagonal)
+    if not wavelet.tolerance or nodes < LEAST_BALL * SAVING:
+        return heat
+    sample, links = np.zeros(nodes, np.bool_), (np.ones(len(heat.entry)), heat.neighbour, heat.first)
+    sample[np.linspace(0, nodes - 1, SAMPLED_NODES).astype(int)] = True
+    graph = sparse.csr_array(links, shape=(nodes, nodes))
+    steps = dijkstra(graph, indices=nodes // 2, unweighted=True, limit=heat.order[0])
+
+    @cache
+    def embedded(most: int) -> np.ndarray:
+        sums = np.zeros((nodes, wavelet.samples), complex)
+        _add_wavelets(heat._replace(most_nodes=most), sample, wavelet, whole_heat, sums, lambda _: None)
+        return sums[sample].view(float)
+
+    most = LEAST_BALL
+    while most * SAVING <= np.isfinite(steps).sum():
+        exact = embedded(nodes)
+        error = np.linalg.norm(embedded(most) - exact) / np.sqrt(len(exact))
+        if error <= wavelet.tolerance * np.linalg.norm(np.ptp(exact, axis=0)):
+            return heat._replace(most_nodes=most)
+        most *= 2
+    return heat
 
 
 def _adjacency(graph: Any, weight: str | None) -> sparse.csr_array:
@@ -142,7 +198,7 @@ def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "HeatF
     off = row != laplacian.indices
     first = offsets(np.bincount(row[off], minlength=len(diagonal)))
     entries = first, laplacian.indices[off].astype(np.int32), laplacian.data[off], diagonal
-    return HeatFilter(*entries, series.astype(np.int32), radius, order, coefficient)
+    return HeatFilter(*entries, series.astype(np.int32), radius, order, coefficient, len(diagonal))
 
 
 def _chebyshev_series(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
