@@ -1,18 +1,23 @@
-"""`python -m benchmarks [NAME ...]` prints each figure beside its target. Run it on an idle machine."""
+"""`python -m benchmarks [NAME ...]` prints each figure beside its target. Run it on an idle machine.
+
+`quick` stands for a short form of three of them, which takes under five minutes.
+"""
 
 import sys
 from importlib import import_module
 
-NAMES = ["engine", "learned", "environments", "commands", "analysis", "wavelets", "wide", "scale"]
+QUICK = ["engine", "growth", "features"]
+NAMES = [*QUICK, "scale", "learned", "environments", "commands", "analysis", "wavelets", "wide"]
 
 
 def main(names: list[str]) -> None:
-    for name in set(names) - set(NAMES):
-        sys.exit(f"There is no benchmark {name!r}. Choose from {', '.join(NAMES)}.")
+    for name in set(names) - {*NAMES, "quick"}:
+        sys.exit(f"There is no benchmark {name!r}. Choose from {', '.join(NAMES)} and quick.")
     print("| what | measured | target |\n|---|---|---|")
     for name in names or NAMES:
-        for row in import_module(f"benchmarks.{name}").measure():
-            print("|", " | ".join(row), "|", flush=True)
+        for part, form in [(each, {"quick": True}) for each in QUICK] if name == "quick" else [(name, {})]:
+            for row in import_module(f"benchmarks.{part}").measure(**form):
+                print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -64,8 +64,8 @@ def _agent_seconds(domain: str, method: str, threads: tuple[int, ...], trials: i
     ]
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    for domain in DOMAINS:
+def measure(quick: bool = False) -> Iterator[tuple[str, str, str]]:
+    for domain in ["four_rooms", "taxi"] if quick else DOMAINS:
         for method in METHODS:
             theirs = simpleoptions_seconds(domain, method, 40)
             one, two = _agent_seconds(domain, method, (1, 2))
@@ -73,5 +73,5 @@ def measure() -> Iterator[tuple[str, str, str]]:
                 f"training with evaluation, {domain}, {method}",
                 f"{theirs / one:,.0f}× ({one * 25:.2f} ms against {theirs / 40:.2f} s a trial); "
                 f"two threads {one / two:.2f}×",
-                "1,000× (aim 2,000×); 1.7×",
+                "1,000× (aim 3,000×); 1.7×",
             )

@@ -15,11 +15,11 @@ def open_room(states: int, slip: float) -> Domain:
 
 def lattice(states: int, slip: float) -> Domain:
     side = round(sqrt(states / 38))
-    return domains.rooms(side, side, room_size=6, seed=7, slip=slip)
+    return domains.rooms(side, side, room_size=6, seed=11, slip=slip)
 
 
 def maze(states: int, slip: float) -> Domain:
-    return domains.maze(round(sqrt(states / 2.1)), seed=7, slip=slip)
+    return domains.maze(round(sqrt(states / 2.1)), seed=11, slip=slip)
 
 
 def corridor(states: int, slip: float) -> Domain:
@@ -27,19 +27,15 @@ def corridor(states: int, slip: float) -> Domain:
 
 
 def office(states: int, slip: float) -> Domain:
-    return domains.office(max(1, round(states / 1370)), seed=7, slip=slip)
+    return domains.office(max(1, round(states / 1370)), seed=11, slip=slip)
 
 
 def random_table(states: int, slip: float) -> Domain:
     """Three actions, each to a random state, of which the first go round them all. A slip takes another's."""
-    rng = np.random.default_rng(7)
+    rng = np.random.default_rng(11)
     beside = rng.integers(states, size=(states, 3))
     beside[:, 0] = np.roll(np.arange(states), -1)
     chance = np.where(np.eye(3), 1 - slip, slip / 2)
     action, taken = np.nonzero(chance)
     outcomes = Outcomes(np.arange(states)[:, None], action, beside[:, taken], chance[action, taken])
     return build_domain(outcomes, list(map(str, range(states))), ["a", "b", "c"], 0, states // 2)
-
-
-def hanoi(states: int, slip: float) -> Domain:
-    return domains.hanoi(round(np.log(states) / np.log(3)))

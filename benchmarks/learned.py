@@ -6,9 +6,8 @@ from functools import partial
 from time import perf_counter
 
 from examples.my_agent import ExpectedSarsa
-from skillexp import Louvain, Training, discovery, domains, run
+from skillexp import Training, domains, run
 
-FAST = Louvain(engine="igraph")
 # A name, how to make it, its trials, and the methods.
 CASES = [
     ("`four_rooms`", domains.four_rooms, 40, ["primitive", "louvain", "graphwave", "auto"]),
@@ -27,7 +26,7 @@ def _seconds(make, method, trials, **settings) -> float:
 
 def _peak_megabytes(domain, **settings) -> tuple[float, int]:
     tracemalloc.start()
-    result = run(domain, partial(discovery.louvain, louvain=FAST), trials=1, **settings)
+    result = run(domain, "louvain", trials=1, **settings)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6, domain.states if result.states_seen is None else int(result.states_seen[0])

@@ -1,66 +1,23 @@
-"""One trial on large domains, each in a process of its own so that its peak memory can be read."""
+"""GraphWave beside Louvain on the largest domains."""
 
-import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
-from time import perf_counter
 
-from skillexp import Clustering, InputError, Louvain, Training, discovery, domains, run
+from benchmarks.alone import cost_of
+from benchmarks.families import lattice
+from skillexp import domains
 
-IGRAPH = Louvain(engine="igraph")
-METHODS = {
-    "louvain": partial(discovery.louvain, louvain=IGRAPH),
-    "graphwave": partial(discovery.graphwave, louvain=IGRAPH),
-    "graphwave with ward": partial(
-        discovery.graphwave, louvain=IGRAPH, clustering=Clustering(linkage="ward")
-    ),
+CASES = {
+    "a lattice of rooms": (partial(lattice, 100_000, 0), "10× Louvain, in 2 GB"),
+    "office, 731 floors": (partial(domains.office, 731), "4× Louvain, in 6 GB"),
+    "hanoi, 12 disks": (partial(domains.hanoi, 12), "in 12 GB"),
 }
-LARGEST = [
-    ("office", 731, "louvain"),
-    ("office", 731, "graphwave"),
-    ("hanoi", 12, "louvain"),
-    ("hanoi", 12, "graphwave"),
-    ("hanoi", 12, "graphwave with ward"),
-]
-
-
-def trial(domain: str, size: int, method: str, train: bool) -> dict[str, float]:
-    """Each stage's seconds, the states and the peak memory in GB."""
-    bound = METHODS[method]
-    run(domains.office(), bound, trials=1)  # Loads the kernels.
-    began = perf_counter()
-    built = getattr(domains, domain)(size)
-    seconds = perf_counter() - began
-    result = run(built, bound, trials=1, training=Training() if train else Training(1, 1))
-    # Linux only. getrusage would give the parent's peak, if that was higher.
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
-    return {"domain": seconds, **result.seconds, "states": built.states, "GB": peak}
-
-
-def _alone(*arguments: object) -> dict[str, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(trial, *arguments).result()
 
 
 def measure() -> Iterator[tuple[str, str, str]]:
-    for method in ("louvain", "graphwave"):
-        small, large = (_alone("office", floors, method, False) for floors in (8, 80))
-        before, after = (row["domain"] + row["hierarchy"] + row["skills"] for row in (small, large))
-        yield (
-            f"up to skills, office, {small['states']:,} to {large['states']:,} states, {method}",
-            f"{after / before:.1f}× ({before:.2f} s to {after:.2f} s); {large['GB']:.1f} GB",
-            "at most 15×; under 4 GB",
-        )
-    for domain, size, method in LARGEST:
-        try:
-            row = _alone(domain, size, method, True)
-        except InputError as refusal:
-            measured = f"refused: {refusal}"
-        else:
-            stages = ", ".join(
-                f"{name} {row[name]:.1f} s" for name in ("domain", "hierarchy", "skills", "agent")
-            )
-            measured = f"{row['states']:,} states: {stages}; {row['GB']:.1f} GB"
-        yield f"one trial, {domain}({size}), {method}", measured, "finishes, under 12 GB"
+    for name, (make, target) in CASES.items():
+        louvain, graphwave = (cost_of(make, method) for method in ("louvain", "graphwave"))
+        for method, cost in (("Louvain", louvain), ("GraphWave", graphwave)):
+            stages = ", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in cost.stages.items())
+            yield f"{name}, {cost.states:,} states, {method}", f"{stages}; {cost.gigabytes:.1f} GB", ""
+        yield "  GraphWave against Louvain", f"{graphwave.seconds / louvain.seconds:.1f}×", target

@@ -11,7 +11,8 @@ from time import perf_counter
 
 import numpy as np
 
-from skillexp import Clustering, InputError, Louvain, Skills, Training, discovery, domains, run
+from benchmarks import growth
+from skillexp import InputError, Skills, Training, discovery, domains, run
 from skillexp.csv_files import write_csv
 from skillexp.discovery.hierarchy_file import write_hierarchy
 from skillexp.plots.maps import draw_hierarchy, draw_skill
@@ -19,8 +20,6 @@ from skillexp.plots.maps import draw_hierarchy, draw_skill
 Row = tuple[str, str, str]
 TRAIN = [sys.executable, str(Path(__file__).parents[1] / "train.py")]
 SIDES = (5, 16, 52)  # rooms along a side: about 1,000, 10,000 and 100,000 states
-IGRAPH = Louvain(engine="igraph")
-BY_IGRAPH = partial(discovery.louvain, louvain=IGRAPH)
 
 
 def _rooms(side: int, slip: float = 0.0):
@@ -42,24 +41,16 @@ def _by_size(what: str, prepare: Callable[[int], Callable[[], object]], sides=SI
 
 
 def _skills(method, side: int, slip: float = 0.0, how: str = "planned") -> Callable[[], object]:
-    if method in ("louvain", "graphwave", "random"):  # The rows with igraph are apart.
-        method = partial(getattr(discovery, method), louvain=Louvain(engine="python_louvain"))
     return partial(run, _rooms(side, slip), method, trials=1, skills=Skills(how), training=Training(1, 1))
 
 
 def _methods() -> Iterator[Row]:
-    methods = {name: name for name in discovery.METHODS if name != "file"} | {"louvain, igraph": BY_IGRAPH}
-    for name, method in methods.items():
-        yield _by_size(f"one trial's discovery and skills, {name}", partial(_skills, method))
-    # At the largest size GraphWave takes many minutes on these rooms.
-    for linkage in ("average", "ward", "edge_average"):
-        method = partial(discovery.graphwave, louvain=IGRAPH, clustering=Clustering(linkage=linkage))
-        yield _by_size(f"  graphwave, igraph, {linkage}", partial(_skills, method), SIDES[:2])
-    for name in ("louvain", "auto"):
-        yield _by_size(f"  with slips, {name}", partial(_skills, name, slip=0.1), SIDES[:2])
-    yield _by_size("  with slips, graphwave", partial(_skills, "graphwave", slip=0.1), SIDES[:1])
-    yield _by_size("  with macro_q, louvain", partial(_skills, "louvain", how="macro_q"), SIDES[:2])
-    yield _by_size("  with macro_q, graphwave", partial(_skills, "graphwave", how="macro_q"), SIDES[:1])
+    """The other four methods are in `growth`."""
+    for name in sorted(set(discovery.METHODS) - {"file", *growth.METHODS}):
+        yield _by_size(f"one trial's discovery and skills, {name}", partial(_skills, name))
+        yield _by_size("  with slips", partial(_skills, name, slip=0.1), SIDES[:2])
+    for name in ("louvain", "graphwave"):
+        yield _by_size(f"macro_q, {name}", partial(_skills, name, how="macro_q"), SIDES[:2])
 
 
 def _files(folder: Path) -> Iterator[Row]:
@@ -80,7 +71,7 @@ def _files(folder: Path) -> Iterator[Row]:
 
     def a_hierarchy(side):
         graph, rng = _rooms(side).graph, np.random.default_rng(0)
-        write_hierarchy(path, BY_IGRAPH(graph, rng), graph.names)
+        write_hierarchy(path, discovery.louvain(graph, rng), graph.names)
         return partial(discovery.file, graph, rng, path)
 
     def a_network(side):
@@ -92,7 +83,7 @@ def _files(folder: Path) -> Iterator[Row]:
 
 def _pictures() -> Iterator[Row]:
     def picture(kind: str, side: int) -> Callable[[], object]:
-        trial = _skills(BY_IGRAPH, side)().first
+        trial = _skills(discovery.louvain, side)().first
         domain, labels = trial.domain, trial.hierarchy.labels
         draw = {
             "a hierarchy": partial(draw_hierarchy, domain.graph.adjacency, domain.layout, labels),
