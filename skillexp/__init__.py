@@ -13,6 +13,7 @@ _HOMES = {
     "skillexp.environments.pictures": ["in_plane"],
     "skillexp.errors": ["InputError"],
     "skillexp.experiment.run": ["compare", "run"],
+    "skillexp.experiment.scoring": ["skill_score"],
     "skillexp.plots.episode": ["draw_episode"],
     "skillexp.plots.growth": ["draw_growth"],
     "skillexp.plots.maps": ["draw_hierarchy", "draw_skill"],

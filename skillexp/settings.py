@@ -80,10 +80,14 @@ class Wavelet(Section):
     scale: Any = setting(
         0.5,
         Rule(
-            "a number above 0, a list of such numbers, or auto",
-            lambda v: POSITIVE.holds(v) or _list_of(POSITIVE, v) or (isinstance(v, str) and v == "auto"),
+            "a number above 0, a list of such numbers, auto, or by_score",
+            lambda v: (
+                POSITIVE.holds(v)
+                or _list_of(POSITIVE, v)
+                or (isinstance(v, str) and v in ("auto", "by_score"))
+            ),
         ),
-        "how far heat spreads: a number, a list, or auto",
+        "how far heat spreads: a number, a list, auto, or by_score",
     )
     laplacian: str = setting("combinatorial", one_of("combinatorial", "normalized"), "the graph Laplacian")
     samples: int = setting(25, whole(2, 1000), "points at which the characteristic function is sampled")
@@ -100,13 +104,13 @@ class Clustering(Section):
     levels: Any = setting(
         "louvain",
         Rule(
-            "louvain, geometric, or a list of cluster counts of at least 2 that decrease, such as [28,11,3]",
+            "louvain, geometric, by_score, or cluster counts of at least 2 that decrease, such as [28,11,3]",
             lambda v: (
-                (isinstance(v, str) and v in ("louvain", "geometric"))
+                (isinstance(v, str) and v in ("louvain", "geometric", "by_score"))
                 or (_list_of(whole(2), v) and all(a > b for a, b in pairwise(v)))
             ),
         ),
-        "where the tree is cut: louvain, geometric, or cluster counts such as [28,11,3]",
+        "where the tree is cut: louvain, geometric, by_score, or counts such as [28,11,3]",
     )
     linkage: str = setting(
         "average", one_of("average", "ward", "edge_average"), "the distance between two clusters"

@@ -14,6 +14,7 @@ from skillexp.mdp.task import Task
 from skillexp.recipes import Recipe
 from skillexp.scores import median_steps, recovery_steps, standard_error, trial_regret
 from skillexp.settings import Evaluation, Skills, Training
+from skillexp.skills.score import SkillScore
 from skillexp.skills.table import SkillTable
 from skillexp.worlds.replica import Replica
 
@@ -111,6 +112,7 @@ class Result:
     rebuild_states: np.ndarray | None  # in the graph that the method was given
     rebuild_survival: np.ndarray | None  # the share of the method's skills that outlasted it
     levels: list[LevelSummary]
+    skill_score: SkillScore | None  # each part's mean over trials; None without a known model
     seconds: dict[str, float]  # wall time of the stages hierarchy, skills and agent
     first: Trial = field(repr=False)
 
@@ -171,6 +173,8 @@ class Result:
         if self.rebuild_steps is not None:
             metrics["rebuilds"] = np.isfinite(self.rebuild_steps).sum(axis=1).mean()
         metrics |= {f"seconds/{stage}": seconds for stage, seconds in self.seconds.items()}
+        if self.skill_score:
+            metrics |= {f"skills/{part}": value for part, value in self.skill_score._asdict().items()}
         for level in self.levels:
             metrics |= {f"level_{level.level}/{name}": getattr(level, name) for name in level._fields[1:]}
         return {name: float(value) for name, value in metrics.items() if value is not None}

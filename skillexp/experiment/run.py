@@ -35,6 +35,7 @@ from skillexp.settings import (
     whole,
 )
 from skillexp.skills.effects import LevelFacts
+from skillexp.skills.score import SkillScore
 
 MOST_POINTS = 10**8
 
@@ -87,7 +88,7 @@ def run(
     if trials * protocol.epochs > MOST_POINTS:
         raise InputError(f"The curves would pass {MOST_POINTS:,} points. Lower trials or training.epochs.")
 
-    function = _method_function(method)
+    function = discovery.method_function(method)
     if function_of(function) is discovery.file and isinstance(settings.change, DoorChange):
         raise InputError("method=file has no row for a door that opens later. Use another method or change.")
     if function_of(function) is discovery.file and isinstance(domain, Environment):
@@ -124,6 +125,7 @@ def run(
         else None,
         **_rebuilds(records),
         levels=_summarize_levels(records, len(domain.action_names)),
+        skill_score=_mean_score(runner.scores),
         seconds=runner.seconds,
         first=runner.first,
     )
@@ -134,18 +136,8 @@ def compare(
 ) -> dict[str, Result]:
     """`run` each method with the same settings. Give built-ins' names, or a dict from labels to methods."""
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
-    functions = {label: _method_function(method) for label, method in named.items()}
+    functions = {label: discovery.method_function(method) for label, method in named.items()}
     return {label: run(domain, function, **settings) for label, function in functions.items()}
-
-
-def _method_function(method: Method | str) -> Method:
-    if callable(method):
-        return method
-    if method not in discovery.METHODS:
-        raise InputError(
-            f"The method must be a function or one of {', '.join(discovery.METHODS)}, not {method!r}."
-        )
-    return getattr(discovery, method)
 
 
 def _protocol(training: Training, evaluation: Evaluation) -> Protocol:
@@ -201,6 +193,11 @@ def _rebuilds(records: list[TrialRecord]) -> dict[str, Any]:
         f"rebuild_{name}": own if table.size else None
         for name, own in zip(Rebuild._fields, table, strict=True)
     }
+
+
+def _mean_score(by_trial: dict[int, SkillScore | None]) -> SkillScore | None:
+    scores = [score for _, score in sorted(by_trial.items()) if score]
+    return SkillScore._make(np.mean(scores, axis=0).tolist()) if scores else None
 
 
 def _no_cache(stage: str, trial: int, compute: Callable[[], Any]) -> Any:

@@ -18,6 +18,7 @@ from skillexp.experiment.clock import Stopwatch, working_time
 from skillexp.experiment.environment_trial import EnvironmentTrial
 from skillexp.experiment.processes import in_processes
 from skillexp.experiment.result import Trial
+from skillexp.experiment.scoring import trial_score
 from skillexp.experiment.seeds import Purpose, agent_streams, instance_seeds, rng_for
 from skillexp.experiment.table_trial import TableTrial
 from skillexp.experiment.tasks import scored_tasks
@@ -27,6 +28,7 @@ from skillexp.memory_limit import copies_that_fit
 from skillexp.progress import progress_bar
 from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Section, Skills
 from skillexp.skills.build import Built, build_skills
+from skillexp.skills.score import SkillScore
 from skillexp.skills.sizing import tables_that_fit
 from skillexp.worlds.live import live_worlds
 
@@ -52,6 +54,7 @@ class Runner:
     cache: Cache
     first: Trial = field(init=False)
     seconds: dict[str, float] = field(default_factory=lambda: dict.fromkeys(STAGES, 0.0))
+    scores: dict[int, SkillScore | None] = field(default_factory=dict)  # of each trial's first skills
     _busy: list[tuple[str, float]] = field(default_factory=list)
     _stop: Event = field(default_factory=Event)
 
@@ -103,7 +106,9 @@ class Runner:
             trial = numbers[place]
             given: tuple[Built, Discovery] | None = None
             if known:
-                built, hierarchy = self.cache("skills", trial, lambda: self._build(trial, found, place == 0))
+                built, hierarchy, self.scores[trial] = self.cache(
+                    "skills", trial, lambda: self._build(trial, found, place == 0)
+                )
                 given = built, hierarchy if place else found
             with self._stage("agent"):
                 runner = TableTrial(setup, trial, common or phases(trial), given)
@@ -157,15 +162,18 @@ class Runner:
             rng = rng_for(self.seed, trial, Purpose.DISCOVERY)
             return self.cache("hierarchy", trial, lambda: self._find(rng))
 
-    def _build(self, trial: int, first: Discovery, is_first: bool) -> tuple[Built, Hierarchy | None]:
-        """The skills, and the hierarchy if there is one. Other discoveries may not fit a cache."""
+    def _build(
+        self, trial: int, first: Discovery, is_first: bool
+    ) -> tuple[Built, Hierarchy | None, SkillScore | None]:
+        """The skills, the hierarchy if there is one, and the score. Other discoveries may not fit a cache."""
         found = first if is_first else self._discover(trial)
         with self._stage("skills"):
             rng = rng_for(self.seed, trial, Purpose.SKILLS)
             built = build_skills(
                 self.domain, found, self.skills, rng, isinstance(self.change, DoorChange | Phases)
             )
-        return built, found if isinstance(found, Hierarchy) else None
+            score = trial_score(self.domain.dynamics, built.table, trial)
+        return built, found if isinstance(found, Hierarchy) else None, score
 
     def _stage(self, name: str) -> Stopwatch:
         return Stopwatch(self._busy, name)

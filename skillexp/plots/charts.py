@@ -140,20 +140,29 @@ def _plot_interval(axes: Axes, item: Interval, style: LineStyle, y: float, low: 
     axes.text(place, y, item.in_words, color=style.colour, transform=axes.get_yaxis_transform(), **text)
 
 
-class Scatter(NamedTuple):
-    """One value of each domain against each of several measures, with a marker for each family."""
+class Dots(NamedTuple):
+    """A panel of a scatter plot. Each array has an item for each dot."""
 
-    measures: Mapping[str, np.ndarray]
-    titles: Sequence[str]
+    title: str
+    x_label: str
+    x: np.ndarray
     y: np.ndarray
-    label: str
-    domains: np.ndarray
+    names: np.ndarray
     families: np.ndarray
+
+
+class Scatter(NamedTuple):
+    """Panels of dots, with a marker for each family."""
+
+    panels: Sequence[Dots]
+    label: str
+    colours: Mapping[str, str] = {}  # of families; others get their own
 
     @property
     def styles(self) -> dict[str, LineStyle]:
-        looks = zip(dict.fromkeys(self.families), cycle(FAMILY_COLOURS))
-        return {family: LineStyle(family, colour) for family, colour in looks}
+        families = dict.fromkeys(family for panel in self.panels for family in panel.families)
+        looks = zip(families, cycle(FAMILY_COLOURS))
+        return {family: LineStyle(family, self.colours.get(family, colour)) for family, colour in looks}
 
     @staticmethod
     def needs_logarithm(x: np.ndarray) -> bool:
@@ -163,17 +172,18 @@ class Scatter(NamedTuple):
         dots: dict[str, Any] = {"linestyle": "", "markersize": 3, "alpha": 0.7, "markeredgewidth": 0}
         legend: dict[str, dict[str, Any]] = {
             family: dots | {"color": style.colour, "marker": marker}
-            for (family, style), marker in zip(self.styles.items(), cycle("os^Dv<>P"))
+            for (family, style), marker in zip(self.styles.items(), cycle("os^Dv<>PXp*h"))
         }
-        measures = list(self.measures.items())
-        for page in pages(self.titles, Shape(1.55, 1.55, 0.9, 1.2, foot=0), sheet, note, legend):
+        for page in pages(
+            [panel.title for panel in self.panels], Shape(1.55, 1.55, 0.9, 1.2, foot=0), sheet, note, legend
+        ):
             for index, axes in page.grid.items():
-                name, x = measures[index]
+                title, name, x, y, _, families = self.panels[index]
                 for family, style in legend.items():
-                    axes.plot(x[self.families == family], self.y[self.families == family], **style)
+                    axes.plot(x[families == family], y[families == family], **style)
                 if self.needs_logarithm(x):
                     _logarithmic(axes)
                 axes.axhline(0, **GUIDE)
-                page.label(index, "", "" if index % page.columns else self.label, self.titles[index])
+                page.label(index, "", "" if index % page.columns else self.label, title)
                 axes.set_xlabel(plain(wrapped(name, page.panel[0] - 0.3)))
             yield page.figure

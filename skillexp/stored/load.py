@@ -16,6 +16,7 @@ from skillexp.cli.plan import RUN_KEYS
 from skillexp.errors import InputError
 from skillexp.experiment.result import LevelSummary, Result, Trial
 from skillexp.settings import Section
+from skillexp.skills.score import SkillScore
 from skillexp.tracking.format import scored_arrays
 from skillexp.tracking.kept_trial import DOMAIN_FILE, TRIAL_FILE, read_domain, read_trial
 from skillexp.tracking.read import StoredRun, read_runs
@@ -59,6 +60,7 @@ class StoredResult(Result):
             item.name: arrays.get(item.name) for item in fields(Result) if item.name not in lazy
         }
         values |= {"task": run.params["task"], "seed": run.seed, "recipes": {}, "levels": _levels(metrics)}
+        values["skill_score"] = _skill_score(metrics)
         stages = (key.removeprefix("seconds/") for key in metrics if key.startswith("seconds/"))
         values["seconds"] = {stage: metrics[f"seconds/{stage}"] for stage in stages}
         vars(self).update(values, run=run, name=run.name, params=run.params)
@@ -134,6 +136,11 @@ def _settings(group: str, values: Config) -> Any:
         return make_section(kind, values)
     arguments = {key: value for key, value in values.items() if not key.startswith("_")}
     return type(values["_name_"], (SimpleNamespace,), {})(**arguments)
+
+
+def _skill_score(metrics: Mapping[str, float]) -> SkillScore | None:
+    parts = [f"skills/{part}" for part in SkillScore._fields]
+    return SkillScore._make(metrics[part] for part in parts) if parts[0] in metrics else None
 
 
 def _levels(metrics: Mapping[str, float]) -> list[LevelSummary]:

@@ -235,3 +235,20 @@ def test_the_figure_across_domains_says_what_it_lacks():
     frames = frames_of([made_run([0.1], domain=d, method=m) for d, m in ["ax", "bx", "ay"]])
     (picture,) = iqm_pictures(frames["comparisons"], frames.configurations)
     assert "2 of 3 configurations" in picture.whole().get_suptitle()
+
+
+def test_the_skill_score_is_correlated_with_regret_among_variants_of_one_agent():
+    def scored(scale, regret, **more):
+        parts = {"score": scale, "description": -scale, "detour": 1, "choices": abs(scale - 4.4)}
+        settings = {"wavelet.scale": scale, "task": "random", "agent.alpha": 0.4} | more
+        return made_run(
+            [regret], settings, method="graphwave", metrics={f"skills/{k}": v for k, v in parts.items()}
+        )
+
+    runs = [scored(scale, regret / 10) for scale, regret in enumerate([1, 2, 3, 4, 5, 6, 8, 7], 1)]
+    frames = frames_of([*runs, scored(9, 0.0, **{"agent.alpha": 1})])
+    (row,) = frames["skill_scores"].itertuples()
+    assert row.skill_sets == 8 and row.score == pytest.approx(1 - 6 * 2 / (8 * 63)) == -row.description
+    (picture,) = figures.score_pictures(frames["skill_scores"], frames.configurations)
+    np.testing.assert_allclose(sorted(picture.whole().axes[0].lines[0].get_xydata().tolist())[-1], [8, 0.7])
+    assert frames_of(runs[1:])["skill_scores"].empty

@@ -23,6 +23,7 @@ from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics import goals
 from skillexp.analysis.statistics.adaptation import has_survival, survival_table
 from skillexp.analysis.statistics.graphs import PREFIX
+from skillexp.analysis.statistics.skill_scores import scored_skill_sets, values_of
 from skillexp.mdp.domain import Layout
 from skillexp.plots import charts, curves, heat_maps
 from skillexp.plots.panels import Sheet
@@ -186,10 +187,36 @@ def graph_pictures(
         )
         note = f"The {len(rows)} strongest of {len(correlations)} measures." * (len(rows) < len(correlations))
         label = f"Regret, {rename('graphwave')} − {rename('louvain')}"
-        chart = charts.Scatter(measures, titles, differences, label, graphs["problem"].to_numpy(), families)
+        names = graphs["problem"].to_numpy()
+        panels = [
+            charts.Dots(title, *measure, differences, names, families)
+            for title, measure in zip(titles, measures.items(), strict=True)
+        ]
+        chart = charts.Scatter(panels, label)
         caption = (
             "A point is a domain; below the line GraphWave wins. ρ is Spearman's, with its 95% interval."
         )
         yield Picture(
             "graph_measures", "Which graphs suit which method", caption, chart, note, configurations
         )
+
+
+def score_pictures(correlations: pd.DataFrame, configurations: Sequence[Configuration]) -> Iterator[Picture]:
+    if len(correlations):
+        problems = list(scored_skill_sets(configurations).values())[:MOST_PANELS]
+        panels = [
+            charts.Dots(
+                f"{brief(row.problem)}: ρ = {row.score:.2f}",
+                "Skill score",
+                *values_of(own),
+                np.array([c.variant for c in own]),
+                np.array([c.labels.rename(c.method) for c in own]),
+            )
+            for row, own in zip(correlations.itertuples(), problems, strict=False)
+        ]
+        shown = [c for own in problems for c in own]
+        colours = {c.labels.rename(c.method): c.colour for c in reversed(shown)}
+        note = f"The first {len(panels)} of {len(correlations)} problems." * (len(panels) < len(correlations))
+        caption = "A point is a variant. Its score needs no learning, and lower is better. ρ is Spearman's."
+        chart = charts.Scatter(panels, "Regret", colours)
+        yield Picture("skill_scores", "Skill score and regret", caption, chart, note, shown)

@@ -22,7 +22,7 @@ from skillexp.analysis.report.vega import (
     span,
 )
 from skillexp.plots.canvas import WALL, extent
-from skillexp.plots.charts import Interval, Intervals, Scatter, row_heights
+from skillexp.plots.charts import Dots, Interval, Intervals, Scatter, row_heights
 from skillexp.plots.curves import FEW_LINES, STEPS, Curve, Lines, Panel, spread
 from skillexp.plots.heat_maps import NO_DATA, GoalMap, GoalMaps, HeatMaps, Scale
 from skillexp.plots.panels import wrapped
@@ -48,7 +48,7 @@ def plots(chart: Chart) -> list[Plot]:
         case Intervals():
             return [_intervals(chart, title, items) for title, items in chart.panels.items()]
         case Scatter():
-            return [_scatter(chart, *pair) for pair in zip(chart.titles, chart.measures, strict=True)]
+            return [_scatter(chart, panel) for panel in chart.panels]
         case HeatMaps():
             return list(_heat_maps(chart))
         case GoalMaps():
@@ -167,25 +167,25 @@ def _interval(item: Interval, style: LineStyle, limits: tuple[float, float]) -> 
     return _owner(item.name, style) | dict(zip(("x", "low", "high"), places, strict=True)) | marks | words
 
 
-def _scatter(chart: Scatter, title: str, name: str) -> Plot:
-    x, rows = chart.measures[name], []
+def _scatter(chart: Scatter, panel: Dots) -> Plot:
+    (title, name, x, y, names, families), rows = panel, []
     for family, style in chart.styles.items():
-        own = chart.families == family
+        own = families == family
         columns = {
             "x": json_numbers(x[own]),
-            "y": json_numbers(chart.y[own]),
-            "domain": chart.domains[own].tolist(),
+            "y": json_numbers(y[own]),
+            "name": names[own].tolist(),
         }
-        rows.append(_owner(family, style) | columns)
+        rows += [_owner(family, style) | columns] * bool(own.any())
     scales = [
         number_scale("x", span(x), chart.needs_logarithm(x), padding=8),
-        number_scale("y", span(chart.y, 0), padding=8),
+        number_scale("y", span(y, 0), padding=8),
     ]
     axes = [number_axis("x", name, "~r"), number_axis("y", chart.label)]
     dots = mark(
         "symbol", "points", x=at("x"), y=at("y"), fill=_COLOUR, size=36, opacity=_FADING, fillOpacity=0.75
     )
-    tip = "near.domain + '\\n' + format(near.y, '.3~r') + ' at ' + format(near.x, '.4~r')"
+    tip = "near.name + '\\n' + format(near.y, '.3~r') + ' at ' + format(near.x, '.4~r')"
     return Plot(
         title, panel_spec([flat_data("points", rows)], scales, axes, [rule_at("y", 0, _GUIDE), dots], tip)
     )

@@ -11,6 +11,7 @@ from skillexp.analysis.runs.configurations import Configuration, Suite
 from skillexp.analysis.runs.labels import brief
 from skillexp.analysis.statistics.differences import ALL_DOMAINS
 from skillexp.analysis.statistics.frames import Frames
+from skillexp.analysis.statistics.skill_scores import PARTS
 
 MOST_CHANGES = 4  # that get a column each
 LEFT_OUT_OF_MEAN = (
@@ -34,6 +35,7 @@ def text_tables(frames: Frames) -> Iterator[TextTable]:
         (_goal_clusters, frames["goal_clusters"]),
         (_correlations, frames["graph_correlations"]),
         (_prediction, frames["graph_prediction"]),
+        (_skill_scores, frames["skill_scores"]),
         (_levels, frames["levels"]),
     ]
     return (write(frame) for write, frame in writers if len(frame))
@@ -284,6 +286,19 @@ def _prediction(frame: pd.DataFrame) -> TextTable:
     )
     names = {"Family left out": frame["family"].tolist()}
     return TextTable("graph_prediction", "Predicting the winner", caption, names, numbers)
+
+
+def _skill_scores(frame: pd.DataFrame) -> TextTable:
+    numbers = {"Skill sets": fixed(frame["skill_sets"])} | {
+        part.title(): with_interval(frame, part) for part in PARTS
+    }
+    caption = (
+        "Spearman’s correlation of regret with the skill score and its parts, with 95% intervals. "
+        f"The score’s median is {frame['score'].median():.2f}."
+    )
+    return TextTable(
+        "skill_score_correlations", "Skill score", caption, {"Problem": frame["problem"].tolist()}, numbers
+    )
 
 
 def _levels(frame: pd.DataFrame) -> TextTable:

@@ -123,6 +123,7 @@ def all_pictures(frames: Frames) -> Iterator[figures.Picture]:
     yield from ablation_pictures(configurations)
     yield from figures.goal_pictures(configurations, baselines)
     yield from figures.graph_pictures(frames["graphs"], frames["graph_correlations"], configurations)
+    yield from figures.score_pictures(frames["skill_scores"], configurations)
     yield from ratio_pictures(frames["ratios"], configurations, baselines)
     yield from iqm_pictures(frames["comparisons"], configurations)
 

@@ -13,6 +13,7 @@ from skillexp.analysis.statistics.differences import comparisons_table
 from skillexp.analysis.statistics.goals import goal_clusters_table
 from skillexp.analysis.statistics.graphs import correlations_table, graphs_table, prediction_table
 from skillexp.analysis.statistics.ratios import ratios_table
+from skillexp.analysis.statistics.skill_scores import skill_scores_table
 from skillexp.analysis.statistics.standings import Standing, all_standings, standings_table
 from skillexp.analysis.statistics.summary import levels_table, runs_table, summary_table
 from skillexp.analysis.statistics.tuning import Choice, best_settings
@@ -55,5 +56,6 @@ TABLES: dict[str, Callable[[Frames], pd.DataFrame]] = {
     "graphs": lambda f: graphs_table(f.configurations),
     "graph_correlations": lambda f: correlations_table(f["graphs"]),
     "graph_prediction": lambda f: prediction_table(f["graphs"]),
+    "skill_scores": lambda f: skill_scores_table(f.configurations),
     "runs": lambda f: runs_table(f.configurations),
 }

@@ -4,7 +4,7 @@ import numpy as np
 
 from skillexp.discovery.graph_tools.limits import check_room
 from skillexp.discovery.graph_tools.partitions import edges
-from skillexp.discovery.graphwave.cuts import cluster_counts, cut
+from skillexp.discovery.graphwave.cuts import best_place, candidate_cuts, cut
 from skillexp.discovery.graphwave.linkage import random_tree
 from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph
@@ -25,5 +25,7 @@ def random(
 ) -> Hierarchy:
     """GraphWave without its embedding: merge along random edges, and cut at the same cluster counts."""
     check_room(graph, "method=random", BYTES_PER_STATE)
-    counts = cluster_counts(graph, rng, clustering, louvain)
-    return cut(graph, random_tree(graph.states, *edges(graph), rng), counts)
+    cuts = candidate_cuts(graph, rng, clustering, louvain)
+    tree = random_tree(graph.states, *edges(graph), rng)
+    hierarchies = [cut(graph, tree, counts) for counts in cuts]
+    return hierarchies[best_place(graph, hierarchies, rng)]

@@ -16,7 +16,28 @@ from skillexp.mdp.graph import StateGraph
 from skillexp.settings import Clustering, Louvain
 
 # The geometric cut: states in a mean cluster of the finest level, and clusters in one of the level above.
-FINEST_SIZE, BRANCHING = 8, 4
+GEOMETRIC = 8, 4
+OTHER_GEOMETRIC = (3, 3), (2, 2)  # which `by_score` tries too
+
+
+def candidate_cuts(
+    graph: StateGraph, rng: np.random.Generator, clustering: Clustering, louvain: Louvain
+) -> list[list[int]]:
+    """The cluster counts of each cut that is to be tried, which is one unless the score chooses."""
+    if clustering.levels != "by_score":
+        return [cluster_counts(graph, rng, clustering, louvain)]
+    geometric = [_geometric(graph, *shape) for shape in (GEOMETRIC, *OTHER_GEOMETRIC)]
+    return [louvain_hierarchy(graph, rng, louvain).cluster_counts, *geometric]
+
+
+def _geometric(graph: StateGraph, finest: int, branching: int) -> list[int]:
+    sizes, fewest = (
+        (finest * branching**level for level in range(graph.states.bit_length())),
+        count_clusters(components(graph)),
+    )
+    return list(
+        dict.fromkeys(clusters for size in sizes if (clusters := round(graph.states / size)) > fewest)
+    )
 
 
 def cluster_counts(
@@ -30,8 +51,7 @@ def cluster_counts(
     if clustering.levels == "louvain":
         return louvain_hierarchy(graph, rng, louvain).cluster_counts
     if clustering.levels == "geometric":
-        sizes = (FINEST_SIZE * BRANCHING**level for level in range(graph.states.bit_length()))
-        return [clusters for size in sizes if (clusters := round(graph.states / size)) > fewest]
+        return _geometric(graph, *GEOMETRIC)
     counts = list(clustering.levels)
     if graph.is_learned:  # It may be too small for some levels yet.
         return [clusters for clusters in counts if fewest < clusters <= graph.states]
@@ -50,3 +70,12 @@ def cut(graph: StateGraph, tree: np.ndarray, counts: list[int]) -> Hierarchy:
     return as_hierarchy(
         (components_of(graph.states, tail[:done], head[:done]) for done in merges), graph.states
     )
+
+
+def best_place(graph: StateGraph, hierarchies: list[Hierarchy], rng: np.random.Generator) -> int:
+    """That of the hierarchy whose skills have the lowest score."""
+    if len(hierarchies) == 1:
+        return 0
+    from skillexp.skills.choosing import lowest_score
+
+    return lowest_score(graph, hierarchies, rng)

@@ -48,6 +48,8 @@ def graphwave_embedding(
     With `weight=None`, all adjacent nodes are joined with weight 1.
     """
     scale = scale.tolist() if isinstance(scale, np.ndarray) else scale
+    if scale == "by_score":
+        raise InputError("scale=by_score chooses among hierarchies. For an embedding, give a number or auto.")
     embedding = wavelet_sums(
         _adjacency(graph, weight), Wavelet(scale, laplacian, samples, t_max, tolerance=0)
     )

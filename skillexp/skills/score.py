@@ -1,0 +1,188 @@
+"""The skill score: how well a set of skills will serve tasks that are not yet known, without any learning.
+
+For a start and a goal, take the plan with the fewest top-level choices whose last one ends at the goal, and
+of those the quickest. Its *description* is the bits that name its choices, log₂ of the number on offer for
+each. Its *detour* is its steps over those of the shortest path. The score is their product, and lower is
+better: an agent learns a short description soon, and then keeps the detour.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skillexp.compiled import hot, index, record
+from skillexp.mdp.dynamics import Dynamics
+from skillexp.skills.table import VALUED, SkillTable, find_entry
+
+_GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, however many are taken.
+# Where an entry's skill ends, and in how many steps. Those are 0 before it is followed. While it is, they are
+# minus the steps to the entry by which it goes on, and `state` holds that entry.
+_JUMP = record(state="i4", steps="i4")
+_PLAN = record(choices="i4", steps="i4", bits="f8")
+
+
+class SkillScore(NamedTuple):
+    """Geometric means over starts, and over the goals at least the median distance from each."""
+
+    score: float  # description × detour
+    description: float  # bits
+    detour: float  # 1 for a shortest path
+    choices: float  # in the plan
+
+
+def score_table(dynamics: Dynamics, table: SkillTable, starts: int, skipped: int = 0) -> SkillScore | None:
+    """From so many starts of a fixed sequence, after the `skipped` ones. None if they lead nowhere."""
+    acting = np.flatnonzero(dynamics.first_move[1:] > dynamics.first_move[:-1])
+    if starts < len(acting):
+        acting = acting[
+            (np.arange(skipped + 1, skipped + starts + 1) * _GOLDEN % 1 * len(acting)).astype(int)
+        ]
+    entries, states, logs = len(table.skill), dynamics.states, np.zeros(4)
+    jumps = _Jumps(np.zeros(entries, _JUMP), np.empty((entries + 1, 2), np.int32))
+    _score(dynamics, table, acting, jumps, np.empty((2, states), _PLAN), np.empty(states, np.int32), logs)
+    if logs[3] == 0:
+        return None
+    description, detour, choices = np.exp(logs[:3] / logs[3]).tolist()
+    return SkillScore(description * detour, description, detour, choices)
+
+
+class _Jumps(NamedTuple):
+    """Where skills lead, worked out when a search first asks."""
+
+    of: np.ndarray  # _JUMP [entries]
+    stack: np.ndarray  # [entries, 2]: the states and entries that are being followed
+
+
+@hot
+def _score(
+    dynamics: Dynamics,
+    table: SkillTable,
+    starts: np.ndarray,
+    jumps: _Jumps,
+    plans: np.ndarray,
+    queue: np.ndarray,
+    logs: np.ndarray,
+) -> None:
+    """Add to `logs` each start's mean logarithms of description, detour and choices, and then 1."""
+    for start in starts:
+        reached = len(queue)
+        for with_skills in range(2):
+            reached = _search(dynamics, table, jumps, with_skills, start, plans[with_skills], queue[:reached])
+            if not with_skills:
+                median = max(plans[0, queue[reached // 2]].steps, 1)
+        description = detour = choices = goals = 0.0
+        for goal in range(len(queue)):
+            plan, shortest = plans[1, goal], plans[0, goal]
+            if shortest.choices >= median:
+                description, detour = (
+                    description + np.log(max(plan.bits, 1)),
+                    detour + np.log(plan.steps / shortest.steps),
+                )
+                choices, goals = choices + np.log(plan.choices), goals + 1
+        if goals:
+            for part, total in enumerate((description, detour, choices, goals)):
+                logs[part] += total / goals
+
+
+@hot
+def _follow(
+    dynamics: Dynamics, table: SkillTable, jumps: np.ndarray, stack: np.ndarray, state: int, entry: int
+) -> None:
+    """Find the jump of an entry, and first those of the entries that it calls or goes on by."""
+    depth, stack[0, 0], stack[0, 1] = 1, state, entry
+    while depth:
+        state, entry = index(stack[depth - 1, 0]), index(stack[depth - 1, 1])
+        jump, called = jumps[entry], index(table.call[entry])
+        if jump.steps < 0:
+            rest = jumps[jump.state]
+            jump.state, jump.steps, depth = rest.state, rest.steps - jump.steps, depth - 1
+        elif table.call[called] >= 0 and jumps[called].steps == 0:
+            stack[depth, 0], stack[depth, 1], depth = state, called, depth + 1
+        else:
+            jump.steps = -max(jumps[called].steps, 1)
+            state, onward = _next(dynamics, table, jumps, state, entry)
+            if onward < 0:
+                jump.state, jump.steps, depth = state, -jump.steps, depth - 1
+            else:
+                jump.state = onward
+                if jumps[onward].steps == 0:
+                    stack[depth, 0], stack[depth, 1], depth = state, onward, depth + 1
+
+
+@hot
+def _next(
+    dynamics: Dynamics, table: SkillTable, jumps: np.ndarray, state: int, entry: int
+) -> tuple[int, int]:
+    """The state that the entry's choice leads to, and the entry by which its skill goes on there, or −1.
+
+    Under chance an action takes its likeliest outcome that closes no loop. A skill ends where all would.
+    """
+    called, skill = index(table.call[entry]), table.skill[entry]
+    if table.call[called] >= 0:
+        state = index(jumps[called].state)
+        onward = find_entry(table, state, skill)
+        return state, onward if onward >= 0 and jumps[onward].steps >= 0 else -1
+    move, likeliest, onward = dynamics.first_move[state] + called - table.first_entry[state], 0.0, -1
+    for outcome in range(dynamics.first_outcome[move], dynamics.first_outcome[move + 1]):
+        if dynamics.probability[outcome] > likeliest:
+            then = index(dynamics.next_state[outcome])
+            found = -1 if dynamics.ends[outcome] else find_entry(table, then, skill)
+            if found < 0 or jumps[found].steps >= 0:
+                likeliest, state, onward = dynamics.probability[outcome], then, found
+    return state, onward
+
+
+@hot
+def _search(
+    dynamics: Dynamics,
+    table: SkillTable,
+    jumps: _Jumps,
+    with_skills: int,
+    start: int,
+    plans: np.ndarray,
+    queue: np.ndarray,
+) -> int:
+    """Breadth-first search for the plan to each state. Return how many it reached, which `queue` lists.
+
+    It stops once `queue` is full and no plan can get better, which spares it the largest layer.
+    """
+    for state in range(len(plans)):
+        plans[state].choices = -1
+    plans[start].choices, plans[start].steps, plans[start].bits = 0, 0, 0.0
+    queue[0], done, reached = start, 0, 1
+    while done < reached:
+        if reached == len(queue) and plans[queue[done]].choices == plans[queue[reached - 1]].choices:
+            break
+        state, done = index(queue[done]), done + 1
+        first_move, stop_move = dynamics.first_move[state], dynamics.first_move[state + 1]
+        first = index(table.first_entry[state] + stop_move - first_move)
+        stop, offered = index(table.first_entry[state + 1]) * with_skills, stop_move - first_move
+        for entry in range(first, stop):
+            offered += table.role[index(entry)] == VALUED
+        so_far = plans[state]
+        choices, steps, bits = so_far.choices + 1, so_far.steps, so_far.bits + np.log2(max(offered, 1))
+        for outcome in range(dynamics.first_outcome[first_move], dynamics.first_outcome[stop_move]):
+            reached = _offer(
+                plans, queue, reached, index(dynamics.next_state[outcome]), choices, steps + 1, bits
+            )
+        for entry in range(first, stop):
+            if table.role[index(entry)] == VALUED:
+                jump = jumps.of[index(entry)]
+                if jump.steps == 0:
+                    _follow(dynamics, table, jumps.of, jumps.stack, state, entry)
+                reached = _offer(plans, queue, reached, index(jump.state), choices, steps + jump.steps, bits)
+    return reached
+
+
+@hot
+def _offer(
+    plans: np.ndarray, queue: np.ndarray, reached: int, state: int, choices: int, steps: int, bits: float
+) -> int:
+    """Keep this plan if it is the state's first, or as short and quicker. Return the new count of states."""
+    plan = plans[state]
+    if plan.choices < 0:
+        queue[reached], reached = state, reached + 1
+    elif plan.choices < choices or plan.steps < steps or (plan.steps == steps and plan.bits <= bits):
+        return reached
+    plan.choices, plan.steps, plan.bits = choices, steps, bits
+    return reached
