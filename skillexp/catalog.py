@@ -65,7 +65,7 @@ class MethodFacts(NamedTuple):
 
 
 # Only a hierarchy of clusters has levels to keep, drop or flatten.
-_LEVELS = ("skills.structure", "skills.level", "skills.depth")
+_LEVELS = ("skills.structure", "skills.level", "skills.depth", "skills.width")
 _REBUILDS = tuple(LearnedModel.prefix + item.name for item in fields(LearnedModel))
 
 METHODS: dict[str, MethodFacts] = {
@@ -80,6 +80,8 @@ METHODS: dict[str, MethodFacts] = {
     # Skills that follow rewards are always planned, whatever skills.name says.
     "eigenoptions": MethodFacts(Eigenoptions, ignores=(*_LEVELS, "skills.name", "skills.budget")),
     "covering": MethodFacts(Covering, ignores=_LEVELS),
-    "random": MethodFacts(sections=("clustering", "louvain"), ignores=("clustering.linkage",)),
+    "random": MethodFacts(
+        sections=("clustering", "louvain"), ignores=("clustering.linkage", "clustering.tolerance")
+    ),
     "file": MethodFacts(File),
 }

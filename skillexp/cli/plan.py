@@ -114,7 +114,10 @@ def _unused(job: Config) -> tuple[str, ...]:
         unused.append("model.resolution")
     if job["model"].get("rebuild", "transfer") != "transfer":
         unused.append("model.backups")
-    if "clustering" in method_facts(job).sections and job["clustering"]["levels"] != "louvain":
+    if "clustering" in method_facts(job).sections and job["clustering"]["levels"] not in (
+        "louvain",
+        "by_score",
+    ):
         unused.append("louvain.")
     return tuple(unused)
 

@@ -119,6 +119,13 @@ def stored_config(run: StoredRun) -> Config:
         config["agent"].setdefault("alpha_decay", 0.0)
         config["training"].setdefault("time_limit", 0)
         config = {"model": {"_option_": "known"}, "change": {}, "skills": {}} | config
+        # Nor did any size make it approximate.
+        for group, key, value in (
+            ("skills", "exact", True),
+            ("wavelet", "tolerance", 0),
+            ("clustering", "tolerance", 0),
+        ):
+            config.get(group, {}).setdefault(key, value)
     return config
 
 
