@@ -12,7 +12,7 @@ from skillexp.mdp.task import MDP
 from skillexp.skills.model import Choices
 from skillexp.skills.problem import CrossingProblems
 from skillexp.skills.routes import SkillTargets, shortest_routes
-from skillexp.skills.solving import optimality_gaps
+from skillexp.skills.solving import best_choices, optimality_gaps
 from skillexp.worlds.table import TableWorld
 
 SWEEPS = 200
@@ -46,9 +46,9 @@ def _quickest_actions(mdp: MDP, is_goal: np.ndarray, rng: np.random.Generator) -
     targets = SkillTargets(is_goal.astype(np.int32), np.array([False, True]), *skill)
     routes = shortest_routes(targets, moves, rng)
     problem = CrossingProblems(targets, moves, routes).of(slice(None), routes.policies, exact=False)
-    best = problem.draw(optimality_gaps(problem, routes.policies, False, SWEEPS) == 0, rng)
+    gaps = optimality_gaps(problem, routes.policies, False, SWEEPS)
     action = np.full(len(is_goal), -1, np.int32)
-    action[routes.policies.state] = mdp.action[problem.choice[best]]
+    action[routes.policies.state] = mdp.action[best_choices(problem, routes.policies, gaps, rng)]
     return action
 
 

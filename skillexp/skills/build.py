@@ -29,7 +29,7 @@ from skillexp.skills.sizing import (
     tables_that_fit,
     unlikely_exit,
 )
-from skillexp.skills.solving import optimality_gaps
+from skillexp.skills.solving import best_choices, optimality_gaps
 from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
 
 
@@ -178,7 +178,7 @@ class _Builder:
                     kept[done : done + len(arrives)] = arrives
                     self.effort = self.effort.plus(Effort(learned.steps, learned.unconverged))
                 else:
-                    own.choice[:] = problem.choice[problem.draw(gaps == 0, self.rng)]
+                    own.choice[:] = best_choices(problem, own, gaps, self.rng)
                 done += len(own.state)
                 bar.update(len(own.state))
         return policies if kept.all() else policies.keep(kept)
@@ -187,20 +187,20 @@ class _Builder:
         """Add a layer. If the level above is to call it, and can afford to, return its model."""
         self.layers.append(chains.layer)
         settings, chance, exact = self.settings, not chains.below.deterministic, self.exact
-        model, facts = None, None
+        measure: Callable[[], list[LevelFacts]]
         if called and (unlikely := unlikely_exit(settings, self.states, chance and chains.most_exits())):
             facts, model = chains.model(unlikely)
-            self.exact &= unlikely == NEGLIGIBLE
-        elif called:
-            self.exact = self.nested = False
-        measure: Callable[[], list[LevelFacts]]
-        if facts is None:
+            measure, self.exact = facts.copy, exact and unlikely == NEGLIGIBLE
+        else:
             # A stream of its own, so that no result depends on when the figures are asked for.
             sampled = chance and not is_exact(settings, self.states, chains.links)
-            measure = partial(chains.facts, new_stream(self.rng.spawn(1)[0]) if sampled else None)
-        else:
-            measure = facts.copy
-        if chains.below is not self.moves:  # whose model is not worth keeping
-            measure = measure().copy
+            measure, model = (
+                partial(chains.facts, new_stream(self.rng.spawn(1)[0]) if sampled else None),
+                None,
+            )
+            if chains.below is not self.moves:  # Waiting would keep the model below in memory.
+                measure = measure().copy
+            if called:
+                self.exact = self.nested = False
         self.measures.append(lambda: [each._replace(exact=exact) for each in measure()])
         return model

@@ -18,6 +18,7 @@ from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Po
 from skillexp.skills.sampled import sample_runs
 
 TOO_EXACT = "Leave out skills.exact, or set skills.structure=flat."
+MOST_LEFT_OUT = 0.05  # of a pair's chances, however many ways it has to end
 SOLVED_AT_ONCE = 2**23  # numbers in one dense block of right-hand sides
 
 
@@ -119,10 +120,12 @@ class Chains:
         first_way = np.searchsorted(ways >> 32, np.arange(len(links.first_of_skill) - 1))
         places = owners(links.first_link)[leaving], way - first_way[skill]
         at_once = sparse.csc_array((below.probability[outcome], places), shape=(pairs, places[1].max() + 1))
+        ways_of_skill = np.diff(first_way, append=len(ways)).clip(1)
+        least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill)[owners(self.policies.first_pair), None]
         width, blocks = max(1, SOLVED_AT_ONCE // pairs), []
         for start in range(0, at_once.shape[1], width):
             block = factors.solve(at_once[:, start : start + width].toarray())
-            blocks.append(sparse.csr_array(block * (block > unlikely)))
+            blocks.append(sparse.csr_array(block * (block > least)))
             copies_that_fit(sum(b.nnz for b in blocks), BYTES_PER_OUTCOME, TOO_EXACT)
         chance = sparse.hstack(blocks, format="csr")
         pair = owners(chance.indptr)

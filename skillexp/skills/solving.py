@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
 from skillexp.compiled import hot, index
-from skillexp.mdp.dynamics import owners
+from skillexp.mdp.dynamics import edge_matrix, owners, spans
 from skillexp.skills.model import Policies, onward_chances
 from skillexp.skills.problem import Problem
 
@@ -27,6 +28,20 @@ def optimality_gaps(
         values = _value_iteration(problem, policies, sweeps)
     best = problem.best(values)
     return np.where(values >= best - TIE, 0, best - values)
+
+
+def best_choices(
+    problem: Problem, routes: Policies, gaps: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """One of each pair's best choices. Where sweeps that were cut off leave a loop, the route's is kept."""
+    chosen = problem.draw(gaps == 0, rng)
+    links, first_link = spans(problem.first_link, chosen)
+    next_pair, pairs = problem.next_pair[links], len(chosen)
+    if (np.minimum.reduceat(next_pair, first_link[:-1]) < np.arange(pairs)).all():  # Each can get nearer.
+        return problem.choice[chosen]
+    back = edge_matrix(next_pair % (pairs + 1), owners(first_link), pairs + 1)
+    can_end = np.isfinite(dijkstra(back, indices=pairs, unweighted=True)[:pairs])
+    return np.where(can_end, problem.choice[chosen], routes.choice)
 
 
 def _policy_iteration(problem: Problem, policies: Policies) -> np.ndarray:

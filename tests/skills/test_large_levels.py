@@ -7,7 +7,10 @@ from skillexp import Skills, Training, domains, run
 from skillexp.discovery import Hierarchy, graphwave, louvain
 from skillexp.skills import macro_q, sizing
 from skillexp.skills.build import build_skills
-from tests.random_domains import choices, corridor, random_domain, run_skill
+from skillexp.skills.model import Policies
+from skillexp.skills.problem import Problem
+from skillexp.skills.solving import best_choices
+from tests.random_domains import choices, corridor, domain_of, random_domain, run_skill
 
 
 def built(domain, hierarchy, **settings):
@@ -92,6 +95,23 @@ def test_a_very_long_skill_arrives_although_failing_is_quicker(exact):
     assert set(choices(table)[onward].values()) == {domain.action_names.index("right")}
     # A step gains 0.9 − 0.1 / 3 cells, and the mean way is half the corridor.
     assert facts.duration == pytest.approx(1500 / (0.9 - 0.1 / 3), rel=0.02) and facts.success > 0.99
+
+
+def test_a_skill_that_can_end_in_thousands_of_ways_keeps_them():
+    ways = range(2, 2002)
+    rows = [(0, 0, 1, 1), *((1, 0, s, 1 / 2000) for s in ways), *((s, 0, 0, 1) for s in ways)]
+    levels = np.minimum(np.arange(2002), [[2], [2]]).astype(np.int32) // [[1], [2]]
+    _, (_, upper), _ = built(domain_of(rows, goals=[2]), Hierarchy(levels))
+    assert upper.success == pytest.approx(1) and upper.duration == pytest.approx(2003 / 2002)
+
+
+def test_where_sweeps_leave_a_loop_the_routes_choice_is_kept():
+    # Both pairs can step toward the target, or to the other pair. The gaps prefer the loop.
+    next_pair, ones = np.array([-1, 1, 0, 0], np.int32), np.ones(4)
+    problem = Problem(np.array([0, 2, 4]), np.arange(4), ones, np.arange(5), next_pair, ones, ones)
+    routes = Policies(np.array([0, 2]), np.arange(2), np.array([0, 2]))
+    for gaps, expected in (([1, 0, 1, 0], [0, 2]), ([0, 1, 1, 0], [0, 3])):
+        assert best_choices(problem, routes, np.array(gaps), np.random.default_rng(0)).tolist() == expected
 
 
 def test_a_run_says_which_levels_are_exact(all_large):
