@@ -27,9 +27,9 @@ def interruptibly(stage: str, call: Callable[[], T], is_long: bool) -> T:
     fork.start()
     theirs.close()
     try:
-        with progress_bar(stage, None, "s") as bar:
+        with progress_bar(stage, None) as bar:
             while not ours.poll(TICK):
-                bar.update(TICK)
+                bar.update()
         return ours.recv()
     except EOFError:
         raise InputError(f"The process for {stage} died, most likely because memory ran out.") from None
