@@ -1,15 +1,16 @@
 # @package _global_
-# Does the skill score rank skill sets by their regret? It was developed on other domains than these.
+# Does the skill score rank skill sets by their regret? Its power was fitted on other families than these.
 tracking:
   experiment: study_score
 sweep:
-  common: task=random
+  common: task=random seed=1 louvain.engine=igraph
   domains:
     - domain=empty_room,two_rooms,four_rooms,taxi trials=200
     - domain=empty_room domain.rows=8 domain.columns=30 trials=200
-    - domain=playroom trials=100
+    - domain=playroom trials=80
     - domain=four_rooms domain.slip=0.1 trials=100
-    - domain=office trials=60
+    - domain=office domain.seed=1 trials=100
+    - domain=gymnasium domain.id=FrozenLake8x8-v1 domain.kwargs.is_slippery=false trials=200
   skills:
     - method=primitive,leiden,label_propagation,node_betweenness,eigenoptions,covering,auto,random
     - method=auto method.rings=0

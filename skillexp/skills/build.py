@@ -92,7 +92,7 @@ class _Builder:
         self.layers: list[Layer] = []
         self.measures: list[Callable[[], list[LevelFacts]]] = []
         self.effort = Effort()
-        # Once a level has been too large to plan on, all above it are built on actions.
+        # Once a level has had too many exits to plan on, all above it are built on actions.
         self.exact, self.nested = True, True
 
     def add_hierarchy(self, hierarchy: Hierarchy) -> None:
@@ -102,8 +102,8 @@ class _Builder:
                 whole = crossings(hierarchy.labels[level - 1], self.acting, below)
                 if len(whole.target) == 0:
                     break
-                if (targets := narrowed(whole, self.settings)) is not whole:
-                    self.exact = self.nested = False  # The level above could not plan across the gaps.
+                targets = narrowed(whole, self.settings)
+                self.exact &= targets is whole
                 called = self.settings.structure != "flat" and level < levels[-1]
                 below = self._add_routes(level, targets, below, called) or self.moves
                 bar.update()

@@ -1,9 +1,9 @@
 """The skill score: how well a set of skills will serve tasks that are not yet known, without any learning.
 
-For a start and a goal, take the plan with the fewest top-level choices whose last one ends at the goal, and
-of those the quickest. Its *description* is the bits that name its choices, log₂ of the number on offer for
-each. Its *detour* is its steps over those of the shortest path. The score is their product, and lower is
-better: an agent learns a short description soon, and then keeps the detour.
+For a start and a goal, take all plans with the fewest top-level choices whose last one ends at the goal.
+Their *description* is the bits that it takes to name one: −log₂ of the chance that random choices follow
+any. Their *detour* is their mean steps, weighted by that chance, over those of the shortest path. An agent
+soon finds a plan that has a short description, and then keeps its detour. Lower is better.
 """
 
 from typing import NamedTuple
@@ -14,17 +14,19 @@ from skillexp.compiled import hot, index, record
 from skillexp.mdp.dynamics import Dynamics
 from skillexp.skills.table import VALUED, SkillTable, find_entry
 
+DETOUR_POWER = 1.5  # fitted to regret in rooms, mazes and Hanoi
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, however many are taken.
 # Where an entry's skill ends, and in how many steps. Those are 0 before it is followed. While it is, they are
 # minus the steps to the entry by which it goes on, and `state` holds that entry.
 _JUMP = record(state="i4", steps="i4")
-_PLAN = record(choices="i4", steps="i4", bits="f8")
+# The plans to a state: their choices, their summed steps × chance, and their chance in units of 2^−bits.
+_PLANS = record(choices="i8", steps="f8", chance="f8", bits="f8")
 
 
 class SkillScore(NamedTuple):
     """Geometric means over starts, and over the goals at least the median distance from each."""
 
-    score: float  # description × detour
+    score: float  # description × detour ** DETOUR_POWER
     description: float  # bits
     detour: float  # 1 for a shortest path
     choices: float  # in the plan
@@ -39,11 +41,18 @@ def score_table(dynamics: Dynamics, table: SkillTable, starts: int, skipped: int
         ]
     entries, states, logs = len(table.skill), dynamics.states, np.zeros(4)
     jumps = _Jumps(np.zeros(entries, _JUMP), np.empty((entries + 1, 2), np.int32))
-    _score(dynamics, table, acting, jumps, np.empty((2, states), _PLAN), np.empty(states, np.int32), logs)
+    _score(dynamics, table, acting, jumps, np.empty((2, states), _PLANS), np.empty(states, np.int32), logs)
     if logs[3] == 0:
         return None
     description, detour, choices = np.exp(logs[:3] / logs[3]).tolist()
-    return SkillScore(description * detour, description, detour, choices)
+    return SkillScore(description * detour**DETOUR_POWER, description, detour, choices)
+
+
+class _Plan(NamedTuple):
+    choices: int
+    steps: float
+    chance: float  # in units of 2^−bits, so that a long plan's does not round to 0
+    bits: float
 
 
 class _Jumps(NamedTuple):
@@ -69,14 +78,14 @@ def _score(
         for with_skills in range(2):
             reached = _search(dynamics, table, jumps, with_skills, start, plans[with_skills], queue[:reached])
             if not with_skills:
-                median = max(plans[0, queue[reached // 2]].steps, 1)
+                median = max(plans[0, queue[reached // 2]].choices, 1)
         description = detour = choices = goals = 0.0
         for goal in range(len(queue)):
             plan, shortest = plans[1, goal], plans[0, goal]
             if shortest.choices >= median:
                 description, detour = (
-                    description + np.log(max(plan.bits, 1)),
-                    detour + np.log(plan.steps / shortest.steps),
+                    description + np.log(max(plan.bits - np.log2(plan.chance), 1)),
+                    detour + np.log(plan.steps / plan.chance / shortest.choices),
                 )
                 choices, goals = choices + np.log(plan.choices), goals + 1
         if goals:
@@ -142,14 +151,13 @@ def _search(
     plans: np.ndarray,
     queue: np.ndarray,
 ) -> int:
-    """Breadth-first search for the plan to each state. Return how many it reached, which `queue` lists.
+    """Breadth-first search for the plans to each state. Return how many it reached, which `queue` lists.
 
-    It stops once `queue` is full and no plan can get better, which spares it the largest layer.
+    It stops once `queue` is full and no further plan can be as short, which spares it the largest layer.
     """
     for state in range(len(plans)):
         plans[state].choices = -1
-    plans[start].choices, plans[start].steps, plans[start].bits = 0, 0, 0.0
-    queue[0], done, reached = start, 0, 1
+    done, reached = 0, _add(plans, queue, index(0), index(start), _Plan(index(0), 0.0, 1.0, 0.0))
     while done < reached:
         if reached == len(queue) and plans[queue[done]].choices == plans[queue[reached - 1]].choices:
             break
@@ -160,29 +168,33 @@ def _search(
         for entry in range(first, stop):
             offered += table.role[index(entry)] == VALUED
         so_far = plans[state]
-        choices, steps, bits = so_far.choices + 1, so_far.steps, so_far.bits + np.log2(max(offered, 1))
+        choices, steps, bits = so_far.choices + 1, so_far.steps / so_far.chance, so_far.bits
+        chance = so_far.chance / max(offered, 1)
+        if chance < 1e-30 or chance > 1e30:
+            chance, bits = 1.0, bits - np.log2(chance)
         for outcome in range(dynamics.first_outcome[first_move], dynamics.first_outcome[stop_move]):
-            reached = _offer(
-                plans, queue, reached, index(dynamics.next_state[outcome]), choices, steps + 1, bits
-            )
+            onward = _Plan(choices, steps + 1, chance * dynamics.probability[outcome], bits)
+            reached = _add(plans, queue, reached, index(dynamics.next_state[outcome]), onward)
         for entry in range(first, stop):
             if table.role[index(entry)] == VALUED:
                 jump = jumps.of[index(entry)]
                 if jump.steps == 0:
                     _follow(dynamics, table, jumps.of, jumps.stack, state, entry)
-                reached = _offer(plans, queue, reached, index(jump.state), choices, steps + jump.steps, bits)
+                reached = _add(
+                    plans, queue, reached, index(jump.state), _Plan(choices, steps + jump.steps, chance, bits)
+                )
     return reached
 
 
 @hot
-def _offer(
-    plans: np.ndarray, queue: np.ndarray, reached: int, state: int, choices: int, steps: int, bits: float
-) -> int:
-    """Keep this plan if it is the state's first, or as short and quicker. Return the new count of states."""
-    plan = plans[state]
-    if plan.choices < 0:
+def _add(plans: np.ndarray, queue: np.ndarray, reached: int, state: int, new: _Plan) -> int:
+    """Count a plan to this state, unless it has one with fewer choices. Return the new count of states."""
+    known = plans[state]
+    if known.choices < 0:
+        known.choices, known.steps, known.chance, known.bits = new.choices, 0.0, 0.0, new.bits
         queue[reached], reached = state, reached + 1
-    elif plan.choices < choices or plan.steps < steps or (plan.steps == steps and plan.bits <= bits):
-        return reached
-    plan.choices, plan.steps, plan.bits = choices, steps, bits
+    if known.choices == new.choices:
+        chance = new.chance if known.bits == new.bits else new.chance * np.exp2(known.bits - new.bits)
+        known.chance += chance
+        known.steps += chance * new.steps
     return reached

@@ -49,13 +49,14 @@ def test_a_narrowed_skill_keeps_its_nearest_states_and_their_shortest_routes(all
     assert [facts.exact for facts in exact.levels + narrow.levels] == [True, True, False, False]
 
 
-def test_the_level_above_a_narrowed_one_starts_everywhere_and_is_no_slower(all_large):
+def test_the_level_above_a_narrowed_one_calls_it_and_still_arrives(all_large):
     domain, hierarchy = holes_in_a_room()
     exact, narrow = built(domain, hierarchy, exact=True), built(domain, hierarchy, width=4)
-    assert called_levels(exact.table, 2) == {1} and called_levels(narrow.table, 2) == {0}
+    assert called_levels(exact.table, 2) == called_levels(narrow.table, 2) == {1}
     whole, kept = choices(exact.table), choices(narrow.table)
-    assert all(kept[skill].keys() == whole[skill].keys() for skill in np.flatnonzero(exact.table.level == 2))
-    assert narrow.levels[1].duration <= exact.levels[1].duration
+    for skill in np.flatnonzero(exact.table.level == 2):
+        assert kept[skill].keys() <= whole[skill].keys() and len(kept[skill]) > 0.9 * len(whole[skill])
+    assert narrow.levels[1].success == 1 and 1 < narrow.levels[1].duration / exact.levels[1].duration < 1.3
 
 
 @pytest.mark.parametrize("method", [louvain, graphwave])
