@@ -14,7 +14,8 @@ sweep:
     - domain=office domain.seed=101 trials=300
     - domain=office domain.floors=8 domain.seed=102 trials=20 louvain.engine=python_louvain
   methods:
-    - method=auto,louvain,graphwave
+    - method=auto method.width=256
+    - method=louvain,graphwave
     # The best settings of study_tuning.
     - method=louvain louvain.resolution=0.2 louvain.skip_levels=0
     - method=graphwave wavelet.scale=0.25 clustering.linkage=ward

@@ -246,6 +246,7 @@ def test_the_skill_score_is_correlated_with_regret_among_variants_of_one_agent()
         )
 
     runs = [scored(scale, regret / 10) for scale, regret in enumerate([1, 2, 3, 4, 5, 6, 8, 7], 1)]
+    runs[0].params.pop("agent.alpha")  # as a run without skills lacks agent.n_step
     frames = frames_of([*runs, scored(9, 0.0, **{"agent.alpha": 1})])
     (row,) = frames["skill_scores"].itertuples()
     assert row.skill_sets == 8 and row.score == pytest.approx(1 - 6 * 2 / (8 * 63)) == -row.description

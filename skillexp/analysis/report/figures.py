@@ -206,8 +206,8 @@ def score_pictures(correlations: pd.DataFrame, configurations: Sequence[Configur
         problems = list(scored_skill_sets(configurations).values())[:MOST_PANELS]
         panels = [
             charts.Dots(
-                f"{brief(row.problem)}: ρ = {row.score:.2f}",
-                "Skill score",
+                brief(row.problem),
+                f"Skill score; ρ = {row.score:.2f}",
                 *values_of(own),
                 np.array([c.variant for c in own]),
                 np.array([c.labels.rename(c.method) for c in own]),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from skillexp.analysis.runs.configurations import Configuration, by_problem
-from skillexp.analysis.runs.settings import frozen, grouped, only
+from skillexp.analysis.runs.settings import frozen, only
 from skillexp.analysis.statistics import estimates
 
 LEAST_SKILL_SETS = 8
@@ -16,11 +16,15 @@ PARTS = ("score", "description", "detour", "choices")
 def scored_skill_sets(configurations: Sequence[Configuration]) -> dict[str, list[Configuration]]:
     """For each problem with drawn tasks and enough of them, the variants that share its commonest agent."""
     scored = [c for c in configurations if c.tasks_vary and np.isfinite(c.metric("skills/score"))]
-    commonest = {
-        name: max(grouped(problem, lambda c: frozen(only(c.settings, "agent"))).values(), key=len)
-        for name, problem in by_problem(scored).items()
-    }
-    return {name: own for name, own in commonest.items() if len(own) >= LEAST_SKILL_SETS}
+    alike = {name: _with_commonest_agent(problem) for name, problem in by_problem(scored).items()}
+    return {name: own for name, own in alike.items() if len(own) >= LEAST_SKILL_SETS}
+
+
+def _with_commonest_agent(problem: Sequence[Configuration]) -> list[Configuration]:
+    """Without skills a run has fewer of the agent's settings, and only those must agree."""
+    agents = [set(frozen(only(c.settings, "agent"))) for c in problem]
+    commonest = max(agents, key=agents.count)
+    return [c for c, agent in zip(problem, agents, strict=True) if agent <= commonest]
 
 
 def values_of(skill_sets: Sequence[Configuration], part: str = "score") -> tuple[np.ndarray, np.ndarray]:
