@@ -47,7 +47,8 @@ def hot(function: F) -> F:
 def portable(function: F) -> F:
     """A function that is compiled as `hot` when a kernel calls it, and runs as Python when Python does.
 
-    It can therefore serve both compiled objects and plain Python ones that have the same methods.
+    It can therefore serve both compiled objects and plain Python ones that have the same methods. It also
+    suits a helper that only kernels call, which compiles sooner without a way in from Python.
     """
     return register_jitable(**_OPTIONS, **_INLINED)(function)
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, portable
 
 # Four children lie together in memory, and halve the depth.
 CHILDREN = 4
@@ -28,12 +28,12 @@ def new_heap(key: np.ndarray, rng: np.random.Generator) -> Heap:
     return Heap(key[item], rank.astype(np.int32), item.astype(np.int32), place)
 
 
-@hot
+@portable
 def _before(key: float, rank: int, other_key: float, other_rank: int) -> bool:
     return key < other_key or (key == other_key and rank < other_rank)
 
 
-@hot
+@portable
 def _least_child(heap: Heap, place: int) -> int:
     """The place of the least child of `place`, which lies past the heap's end if it has no children."""
     least = CHILDREN * place + 1

@@ -11,7 +11,7 @@ from skillexp.agents.curiosity import Curiosity, curious_choice
 from skillexp.agents.planning import R_MAX, Plan, Planner, learn_model, new_planner, plan_ahead
 from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table
 from skillexp.agents.updates import Jump, Rates, update
-from skillexp.compiled import hot, index, record
+from skillexp.compiled import hot, index, portable, record
 from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
 from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
@@ -152,7 +152,7 @@ def new_option_q(
     return OptionQ(table, stack, q, rates, status, trail, planner, None, choices, uses, stream)
 
 
-@hot
+@portable
 def _epsilon(choices: np.ndarray | None, rates: Rates, state: int) -> float:
     """The chance of exploring in the choice that is about to be made, which this counts."""
     if choices is None:
@@ -161,7 +161,7 @@ def _epsilon(choices: np.ndarray | None, rates: Rates, state: int) -> float:
     return rates.epsilon / max(1.0, rates.epsilon_decay * (choices[state] - 1))
 
 
-@hot
+@portable
 def _learn(planner: Planner | None, agent: OptionQ, jump: Jump, caller: int) -> None:
     if planner is None:
         update(agent.table, agent.stack, agent.q, jump, caller, agent.rates)
@@ -171,13 +171,13 @@ def _learn(planner: Planner | None, agent: OptionQ, jump: Jump, caller: int) -> 
         learn_model(planner, agent.table, agent.q, jump, agent.rates)
 
 
-@hot
+@portable
 def _plan(planner: Planner | None, agent: OptionQ) -> None:
     if planner is not None:
         plan_ahead(planner, agent.table, agent.q, agent.rates, agent.stream)
 
 
-@hot
+@portable
 def _planner_is_full(planner: Planner | None, agent: OptionQ) -> bool:
     if planner is None:
         return False
@@ -190,20 +190,20 @@ def _most_jumps(agent: OptionQ) -> int:
     return len(agent.stack.frames) * (agent.status[0].time + 1)
 
 
-@hot
+@portable
 def _extend_trail(trail: np.ndarray | None, time: int, state: int, reward: float, discount: float) -> None:
     if trail is not None:
         trail[time].state, trail[time].reward, trail[time].discount = state, reward, discount
 
 
-@hot
+@portable
 def _trail_is_full(trail: np.ndarray | None, time: int) -> bool:
     if trail is None:
         return False
     return time == len(trail)
 
 
-@hot
+@portable
 def _update_along_trail(
     trail: np.ndarray | None, agent: OptionQ, whole: Jump, caller: int, first: int, stop: int
 ) -> None:

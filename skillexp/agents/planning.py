@@ -10,7 +10,7 @@ import numpy as np
 
 from skillexp.agents.q_table import QTable
 from skillexp.agents.updates import Jump, Rates, move_toward
-from skillexp.compiled import draw_index, hot, index, record
+from skillexp.compiled import draw_index, hot, index, portable, record
 from skillexp.engine.interfaces import Handover
 from skillexp.heap import Heap, new_heap, remove, set_key
 from skillexp.mdp.dynamics import lengthened
@@ -102,7 +102,7 @@ def learn_model(planner: Planner, table: SkillTable, q: QTable, jump: Jump, rate
         _back_up(planner, table, q, state, entry)
 
 
-@hot
+@portable
 def _doubt_everything(planner: Planner, table: SkillTable, q: QTable, optimistic: float) -> None:
     """The world has changed. R-max has no other way to explore, so all becomes unknown again."""
     for at in range(planner.tally.size[0]):
@@ -134,7 +134,7 @@ def plan_ahead(planner: Planner, table: SkillTable, q: QTable, rates: Rates, str
             at = planner.next_into[index(at)]
 
 
-@hot
+@portable
 def _simulate(planner: Planner, table: SkillTable, q: QTable, rates: Rates, stream: np.ndarray) -> None:
     """Dyna-Q (Sutton 1990): a Q-learning update of a random tried entry, on a draw from its counts."""
     outcomes = planner.tally.outcomes
@@ -156,7 +156,7 @@ def _simulate(planner: Planner, table: SkillTable, q: QTable, rates: Rates, stre
     _pay(planner)
 
 
-@hot
+@portable
 def _back_up(planner: Planner, table: SkillTable, q: QTable, state: int, entry: int) -> None:
     """Q(s, o) ← Σ p·(R + γᵏ·max Q(s′, ·)). Then s is queued by how far its value has moved."""
     total, tries = 0.0, 0
@@ -180,7 +180,7 @@ def _back_up(planner: Planner, table: SkillTable, q: QTable, state: int, entry: 
     _pay(planner)
 
 
-@hot
+@portable
 def _bound_unknown_skills(plan: Plan, tries: np.ndarray, table: SkillTable, q: QTable, state: int) -> bool:
     """Give each unknown skill the value of what it calls first. Return whether to rank the state afresh.
 
@@ -201,7 +201,7 @@ def _bound_everywhere(plan: Plan, tries: np.ndarray, table: SkillTable, q: QTabl
         rank(table.first_entry, q, state)
 
 
-@hot
+@portable
 def _pay(planner: Planner) -> None:
     account = planner.account[0]
     account.backups, account.credit = account.backups + 1, account.credit - 1

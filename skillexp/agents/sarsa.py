@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import dot, draw_index, hot, index, record, uniform
+from skillexp.compiled import dot, draw_index, hot, index, portable, record, uniform
 from skillexp.engine.call_stack import CallStack, new_stack
 from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
@@ -152,7 +152,7 @@ def new_sarsa(
     )
 
 
-@hot
+@portable
 def _explore(agent: Sarsa, state: int) -> int:
     """An ε-greedy action for what the agent sees now, whose features this leaves in its basis."""
     compute_features(agent.basis)

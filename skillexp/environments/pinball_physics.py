@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, index, new_stream, record
+from skillexp.compiled import draw_index, hot, index, new_stream, portable, record
 from skillexp.environments.pinball_table import PinballTable
 from skillexp.mdp.dynamics import offsets
 
@@ -51,7 +51,7 @@ def _mark_edges_in_reach(edges: np.ndarray, reach: float, listed: np.ndarray) ->
             listed[tile, each] = nx * nx + ny * ny <= reach * reach
 
 
-@hot
+@portable
 def _away_from(edge: Any, x: float, y: float) -> tuple[float, float]:
     """The vector to (x, y) from the nearest point of an edge."""
     x, y = x - edge.x, y - edge.y
@@ -85,7 +85,7 @@ def move_ball(physics: Physics, ball: np.ndarray, action: int) -> tuple[float, b
     return TARGET_REWARD if arrived else -WAIT_COST if action == 4 else -PUSH_COST, arrived
 
 
-@hot
+@portable
 def _list_near_edges(physics: Physics, x: float, y: float, reach: float) -> int:
     """Write the edges within `reach` into `physics.near`, and return how many there are."""
     tile, near = index(min(int(x * TILES), TILES - 1) * TILES + min(int(y * TILES), TILES - 1)), 0
@@ -96,7 +96,7 @@ def _list_near_edges(physics: Physics, x: float, y: float, reach: float) -> int:
     return near
 
 
-@hot
+@portable
 def _bounce(physics: Physics, near: int, x: float, y: float, vx: float, vy: float) -> tuple[float, float]:
     """Reflect the velocity until it leads no nearer to any edge that the ball touches.
 

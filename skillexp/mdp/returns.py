@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, portable
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.grouping import group_by
 from skillexp.mdp.task import MDP
@@ -95,7 +95,7 @@ class _Predecessors(NamedTuple):
     state: np.ndarray
 
 
-@hot
+@portable
 def _backup(mdp: MDP, values: np.ndarray, state: int, usual: float, avoid_goals: bool) -> tuple[float, float]:
     """The best move's expected value, and its lowest possible one.
 
@@ -173,7 +173,7 @@ def _go_back(
     return changes
 
 
-@hot
+@portable
 def _store(values: np.ndarray, state: int, mean: float, lowest: float, horizon: _Horizon) -> bool:
     """Return whether this changed anything. A change of no more than `settled` is not made."""
     changed = abs(values[state, 0] - mean) > horizon.settled or (

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, index, record
+from skillexp.compiled import hot, index, portable, record
 from skillexp.mdp.dynamics import lengthened
 
 # An outcome that has happened n times is forgotten once its absence since has a chance below UNLIKELY / n².
@@ -111,7 +111,7 @@ def count_outcome(
     return forgotten + is_news, contradicted
 
 
-@hot
+@portable
 def _count_misses(tally: Tally, state: int, choice: int, happened: int, tries: int) -> tuple[int, bool]:
     """Note that the choice's other outcomes did not happen, and forget those that are overdue."""
     forgotten, contradicted = 0, False

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, index, new_stream, uniform
+from skillexp.compiled import draw_index, hot, index, new_stream, portable, uniform
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.sampling import draw
 from skillexp.progress import progress_bar
@@ -89,7 +89,7 @@ def learn(
     return Learned(policies._replace(choice=problem.choice[chosen]), steps, unconverged)
 
 
-@hot
+@portable
 def _choose(problem: Problem, learner: _Learner, pair: int) -> int:
     first, stop, stream = problem.first_candidate[pair], problem.first_candidate[pair + 1], learner.stream
     if uniform(stream) < EPSILON:
@@ -106,7 +106,7 @@ def _choose(problem: Problem, learner: _Learner, pair: int) -> int:
     return chosen
 
 
-@hot
+@portable
 def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
     """Whether the greedy policy, with ties broken for the worst, loses no more than the tolerance."""
     allowed, total = learner.tolerance * len(pairs), 0.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, index, uniform
+from skillexp.compiled import hot, index, portable, uniform
 from skillexp.skills.model import Links
 
 MOST_CHOICES = 10_000  # a run that has met no sampled pair by then has failed
@@ -58,7 +58,7 @@ def _sample_all(chain: _Chain, room: np.ndarray, stream: np.ndarray) -> None:
             _sample(chain, index(waiting[place]), stream)
 
 
-@hot
+@portable
 def _sample(chain: _Chain, start: int, stream: np.ndarray) -> None:
     """One run begins with each of the pair's links, and counts by that link's chance."""
     links, duration, success = chain.links, chain.steps[start], 0.0
@@ -82,7 +82,7 @@ def _sample(chain: _Chain, start: int, stream: np.ndarray) -> None:
     chain.status[start] = _SAMPLED
 
 
-@hot
+@portable
 def _way_out(chain: _Chain, pair: int, stream: np.ndarray) -> int:
     """Draw one of the pair's links that do not lead back to it."""
     links = chain.links

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, index, record
+from skillexp.compiled import hot, index, portable, record
 from skillexp.mdp.dynamics import Dynamics
 from skillexp.skills.table import VALUED, SkillTable, find_entry
 
@@ -93,7 +93,7 @@ def _score(
                 logs[part] += total / goals
 
 
-@hot
+@portable
 def _follow(
     dynamics: Dynamics, table: SkillTable, jumps: np.ndarray, stack: np.ndarray, state: int, entry: int
 ) -> None:
@@ -118,7 +118,7 @@ def _follow(
                     stack[depth, 0], stack[depth, 1], depth = state, onward, depth + 1
 
 
-@hot
+@portable
 def _next(
     dynamics: Dynamics, table: SkillTable, jumps: np.ndarray, state: int, entry: int
 ) -> tuple[int, int]:
@@ -141,7 +141,7 @@ def _next(
     return state, onward
 
 
-@hot
+@portable
 def _search(
     dynamics: Dynamics,
     table: SkillTable,
@@ -186,7 +186,7 @@ def _search(
     return reached
 
 
-@hot
+@portable
 def _add(plans: np.ndarray, queue: np.ndarray, reached: int, state: int, new: _Plan) -> int:
     """Count a plan to this state, unless it has one with fewer choices. Return the new count of states."""
     known = plans[state]

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
-from skillexp.compiled import hot, index
+from skillexp.compiled import hot, index, portable
 from skillexp.mdp.dynamics import edge_matrix, owners, spans
 from skillexp.skills.model import Policies, onward_chances
 from skillexp.skills.problem import Problem
@@ -100,7 +100,7 @@ def _sweep_skills(
                 break
 
 
-@hot
+@portable
 def _estimate(
     problem: Problem, reward: np.ndarray, stays: np.ndarray, pair_values: np.ndarray, pair: int
 ) -> float:
@@ -119,7 +119,7 @@ def _estimate(
     return best
 
 
-@hot
+@portable
 def _back_up(
     problem: Problem,
     reward: np.ndarray,

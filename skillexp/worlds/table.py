@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, index, uniform
+from skillexp.compiled import hot, index, portable, uniform
 from skillexp.engine.interfaces import Response
 from skillexp.mdp.grouping import find_sorted
 from skillexp.mdp.sampling import draw
@@ -51,7 +51,7 @@ class TableWorld(NamedTuple):
         return stop - first
 
 
-@hot
+@portable
 def _find_move(mdp: MDP, state: int, action: int) -> int:
     if len(mdp.move_of):
         return index(mdp.move_of[index(state * mdp.actions + action)])

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, portable
 
 LANES = 64
 # A phase up to SMALL goes through this many terms of the exponential's series, with an error under 1e-16.
@@ -95,7 +95,7 @@ def add_wavelets(
     return start
 
 
-@hot
+@portable
 def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
     """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
     one: Any = np.int64(1)  # A literal 1 would make numba compile `_grow` a second time.
@@ -111,7 +111,7 @@ def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) 
     return centres
 
 
-@hot
+@portable
 def _grow(heat: HeatFilter, ball: Ball, centres: int) -> int:
     """Grow the ball a step at a time, until its radius is the order of the series that its nodes need.
 
@@ -140,13 +140,13 @@ def _grow(heat: HeatFilter, ball: Ball, centres: int) -> int:
     return series
 
 
-@hot
+@portable
 def _clear(ball: Ball, size: int) -> None:
     for place in range(size):
         ball.place[ball.node[place]] = -1
 
 
-@hot
+@portable
 def _filter(heat: HeatFilter, ball: Ball, lanes: Lanes, centres: int, series: int) -> None:
     """Put Ψ = Σₖ cₖ·Tₖ(M)·δ, with M = L / radius − 1, in terms[0].
 
@@ -164,7 +164,7 @@ def _filter(heat: HeatFilter, ball: Ball, lanes: Lanes, centres: int, series: in
             new[lane, lane] += heat.coefficient[series, k]
 
 
-@hot
+@portable
 def _step(
     heat: HeatFilter, ball: Ball, place: int, shift: float, gain: float, last: np.ndarray, new: np.ndarray
 ) -> None:
@@ -186,14 +186,14 @@ def _step(
             return
 
 
-@hot
+@portable
 def _neighbour(heat: HeatFilter, ball: Ball, edge: int, stop: int, gain: float) -> tuple[int, float]:
     """The place in the ball and the weight of the node at an edge's end; (0, 0) if there is none inside."""
     place = ball.place[heat.neighbour[edge]] if edge < stop else -1
     return (place, gain * heat.entry[edge]) if place >= 0 else (0, 0.0)
 
 
-@hot
+@portable
 def _add_small_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float, sums: np.ndarray) -> None:
     """Add exp(i·t·Ψ) − 1 to `sums` for the wavelet entries Ψ whose phase t·Ψ stays small: nearly all.
 
@@ -219,7 +219,7 @@ def _add_small_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float
             sums[centres[lane], sample] += series
 
 
-@hot
+@portable
 def _add_large_phases(lanes: Lanes, centres: np.ndarray, size: int, t_max: float, sums: np.ndarray) -> None:
     """Add exp(i·t·Ψ) − 1 for other entries. The t are evenly spaced, so each term is the last, rotated."""
     for place in range(size):

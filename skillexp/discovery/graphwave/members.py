@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, portable
 from skillexp.discovery.graphwave.patches import FEW_CELLS, GRIDS, Patches
 
 # Up to this many distances, the exact mean costs less than estimating it and then perhaps again.
@@ -99,7 +99,7 @@ def mean_distance(members: Members, a: int, b: int, allowed: float) -> tuple[flo
     return total / (members.size[a] * members.size[b]), error
 
 
-@hot
+@portable
 def _list(members: Members, grid: int, cluster: int, listed: np.ndarray) -> int:
     """Copy a cluster's items to `listed` and count them. Items of one role are merged for good."""
     count, item, last = 0, cluster, cluster

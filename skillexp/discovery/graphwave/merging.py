@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, portable
 from skillexp.discovery.graphwave.members import Members, absorb, distance, mean_distance, new_members
 from skillexp.discovery.graphwave.patches import Patches
 from skillexp.heap import (
@@ -98,7 +98,7 @@ def merge_next(state: Merging, merged: np.ndarray) -> None:
         _merge(state, a if size[a] >= size[b] else b, b if size[a] >= size[b] else a)
 
 
-@hot
+@portable
 def _nearest(state: Merging) -> int:
     """The nearest pair. While the heap's first two could be in either order, measure the vaguer better."""
     pairs, heap = state.pairs, state.heap
@@ -113,14 +113,14 @@ def _nearest(state: Merging) -> int:
         _update(state, pair, apart, error, rank_of(heap, pair))
 
 
-@hot
+@portable
 def _update(state: Merging, pair: int, apart: float, error: float, rank: int) -> None:
     error *= error > state.tolerance * apart
     state.pairs.distance[pair], state.pairs.error[pair] = apart, error
     set_key(state.heap, pair, np.rint((apart - error) / TIE), rank)
 
 
-@hot
+@portable
 def _merge(state: Merging, large: int, small: int) -> None:
     """Give `large` the members and neighbours of `small`, and measure its distance to each neighbour."""
     pairs, heap, size = state.pairs, state.heap, state.members.size
@@ -156,7 +156,7 @@ def _merge(state: Merging, large: int, small: int) -> None:
     state.put_off[large] = gained * waits
 
 
-@hot
+@portable
 def _are_adjacent(state: Merging, a: int, b: int) -> bool:
     pairs, slot = state.pairs, (a * 40503 + b) % len(state.pairs.hint)
     side: Any = pairs.hint[slot]
@@ -169,7 +169,7 @@ def _are_adjacent(state: Merging, a: int, b: int) -> bool:
     return side >= 0
 
 
-@hot
+@portable
 def _measure_afresh(state: Merging, cluster: int) -> None:
     """Catch up with the members that the cluster gained while its distances were not renewed."""
     pairs, side = state.pairs, state.pairs.first[cluster]
@@ -181,7 +181,7 @@ def _measure_afresh(state: Merging, cluster: int) -> None:
         side = pairs.after[side]
 
 
-@hot
+@portable
 def _renew(state: Merging, side: int, large: int, small: int) -> None:
     """Set the distance of this side's pair to that from the merged cluster to the pair's other cluster.
 
