@@ -34,8 +34,9 @@ def cost_of(make: Callable[[], Domain], method: str) -> Cost:
 
 @cache
 def _load_kernels() -> None:
-    for states, slip in ((300, 0), (300, 0.1), (3000, 0.1), (13_000, 0)):
-        run(lattice(states, slip), "graphwave", trials=1, training=Training(1, 1))
+    for states, slip in ((300, 0), (300, 0.1), (10_000, 0.1), (13_000, 0)):
+        for method in ("louvain", "graphwave"):
+            run(lattice(states, slip), method, trials=1, training=Training(1, 1))
 
 
 def _trial(domain: Domain, method: str) -> Cost:

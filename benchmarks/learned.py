@@ -12,7 +12,6 @@ from skillexp import Training, domains, run
 CASES = [
     ("`four_rooms`", domains.four_rooms, 40, ["primitive", "louvain", "graphwave", "auto"]),
     ("`four_rooms` with slips", partial(domains.four_rooms, slip=0.1), 10, ["louvain", "graphwave", "auto"]),
-    ("`office`, 8 floors", partial(domains.office, 8), 1, ["primitive", "louvain", "graphwave", "auto"]),
 ]
 
 
