@@ -36,6 +36,7 @@ class _Learner(NamedTuple):
     gaps: np.ndarray  # [candidates]: how much each is truly worth less than the best
     greedy: np.ndarray  # [pairs]: room for the candidate that each would choose
     loss: np.ndarray  # [pairs]: room for what the greedy policy loses from each
+    can_end: np.ndarray  # [pairs]: room for whether it can end from each
     alpha_decay: float
     tolerance: float
     stream: np.ndarray
@@ -62,7 +63,7 @@ def learn(
     """
     chance, pairs = not problem.deterministic, len(policies.state)
     values, updates = np.zeros((2, len(problem.choice)))
-    room = np.zeros(pairs, np.int64), np.zeros(pairs)
+    room = np.zeros(pairs, np.int64), np.zeros(pairs), np.zeros(pairs, np.bool_)
     learner = _Learner(
         values,
         np.empty(pairs, TOP),
@@ -107,6 +108,23 @@ def _choose(problem: Problem, learner: _Learner, pair: int) -> int:
 
 
 @portable
+def _always_ends(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
+    """Whether the greedy policy has no loop without a way out, whose loss would take very long to add up."""
+    for pair in pairs:
+        learner.can_end[pair] = False
+    before, count = -1, 0
+    while before < count < len(pairs):
+        before, count = count, 0
+        for pair in pairs:
+            chosen = learner.greedy[pair]
+            for link in range(problem.first_link[chosen], problem.first_link[chosen + 1]):
+                onward = problem.next_pair[link]
+                learner.can_end[pair] |= onward < 0 or learner.can_end[onward]
+            count += learner.can_end[pair]
+    return count == len(pairs)
+
+
+@portable
 def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
     """Whether the greedy policy, with ties broken for the worst, loses no more than the tolerance."""
     allowed, total = learner.tolerance * len(pairs), 0.0
@@ -118,6 +136,8 @@ def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
         learner.loss[pair], total = gap, total + gap
         if total > allowed:
             return False
+    if not _always_ends(problem, learner, pairs):
+        return False
     # A policy's loss is the sum of the gaps on its way. These sweeps approach it from below.
     while True:
         before, total = total, 0.0
