@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {"_nrt": False, "forceinline": True}
+INLINED: Any = {"_nrt": False, "forceinline": True}
 
 
 def _compile(function: F, **options: Any) -> F:
@@ -41,7 +41,7 @@ def hot(function: F) -> F:
 
     Counting references to each array of a named tuple, at each call, costs more than most loop bodies.
     """
-    return _compile(function, **_INLINED)
+    return _compile(function, **INLINED)
 
 
 def portable(function: F) -> F:
@@ -50,7 +50,7 @@ def portable(function: F) -> F:
     It can therefore serve both compiled objects and plain Python ones that have the same methods. It also
     suits a helper that only kernels call, which compiles sooner without a way in from Python.
     """
-    return register_jitable(**_OPTIONS, **_INLINED)(function)
+    return register_jitable(**_OPTIONS, **INLINED)(function)
 
 
 def interface(protocol: T) -> T:
@@ -70,7 +70,7 @@ def _allow_method(name: str, parameters: tuple[str, ...]) -> None:
     implementation.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [inspect.Parameter(each, inspect.Parameter.POSITIONAL_OR_KEYWORD) for each in parameters]
     )
-    options: Any = {"jit_options": _OPTIONS | _INLINED, "strict": False}
+    options: Any = {"jit_options": _OPTIONS | INLINED, "strict": False}
     overload_method(numba.types.BaseNamedTuple, name, **options)(implementation)
 
 
@@ -117,7 +117,7 @@ def dot(first: np.ndarray, second: np.ndarray) -> float:
     return total
 
 
-dot = _compile(dot, **_INLINED, fastmath={"reassoc"})
+dot = _compile(dot, **INLINED, fastmath={"reassoc"})
 
 
 @hot

@@ -12,11 +12,12 @@ from skillexp.agents.planning import R_MAX, Plan, Planner, learn_model, new_plan
 from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table
 from skillexp.agents.updates import Jump, Rates, update
 from skillexp.compiled import hot, index, portable, record
-from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
+from skillexp.engine.call_stack import SLOTS, CallStack, called_entry, descend, goes_on, new_stack
 from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
 from skillexp.mdp.discounting import discounted
 from skillexp.mdp.dynamics import lengthened
+from skillexp.prefetch import CACHED_ITEMS, prefetch
 from skillexp.skills.ranking import rank
 from skillexp.skills.reshaping import append_state
 from skillexp.skills.table import SkillTable, find_entry
@@ -64,6 +65,8 @@ class OptionQ(NamedTuple):
         A truncated episode ends every skill, but unlike termination it leaves a value to bootstrap from.
         """
         table, status, rates = self.table, self.status[0], self.rates
+        if len(table.skill) > CACHED_ITEMS:
+            _prefetch_entries(self, index(step.next_state))
         depth, began, time = status.depth, status.time, status.time + 1
         state, entry, reward, discount = step.state, status.action, step.reward, rates.gamma
         if step.steps > 1:
@@ -159,6 +162,22 @@ def _epsilon(choices: np.ndarray | None, rates: Rates, state: int) -> float:
         return rates.epsilon
     choices[state] += 1
     return rates.epsilon / max(1.0, rates.epsilon_decay * (choices[state] - 1))
+
+
+@portable
+def _prefetch_entries(agent: OptionQ, state: int) -> None:
+    """Ask for what this step and the next will read of a state with about forty entries."""
+    table = agent.table
+    first = index(table.first_entry[state])
+    prefetch(agent.q.top, state, 1)
+    prefetch(agent.q.values, first, 5)
+    if len(agent.q.updates):
+        prefetch(agent.q.updates, first, 3)
+    prefetch(table.skill, first, 3)
+    prefetch(table.call, first, 3)
+    prefetch(table.first_caller, first, 2)
+    prefetch(table.next_caller, first, 2)
+    prefetch(agent.stack.answers, first & (SLOTS - 1), 5)
 
 
 @portable

@@ -35,6 +35,7 @@ def find_sorted(keys: np.ndarray, first: int, stop: int, key: int) -> int:
     width = stop - first
     while width > 1:
         half = width >> 1
-        first += half * (keys[index(first + half)] <= key)
+        # A mask from the sign bit, since the compiler would turn a comparison back into a branch.
+        first += half & (int(keys[index(first + half)]) - key - 1) >> 63
         width -= half
     return index(first)

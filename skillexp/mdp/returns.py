@@ -16,6 +16,8 @@ ROUNDING = 1e-12
 CELLS_AT_ONCE = 2**22  # states × steps
 # Under chance, a larger induction ignores changes below this share of the rewards' range.
 SETTLED = 1e-9
+# Once this share of the states changes in a step, going through all in order is quicker than finding which.
+MANY_CHANGES = 1 / 8
 
 Estimate = Callable[[MDP, int, bool], float | None]
 
@@ -153,16 +155,12 @@ def _go_back(
     stop: int,
 ) -> int:
     """Lengthen the horizon from `done` steps to `stop`. Return how many states the last step changed."""
-    values, fresh, changed, stale, stale_at = work
+    values, fresh, changed, stale, _ = work
     end, usual = len(values) - 1, horizon.usual
     for step in range(done + 1, stop + 1):
-        count = 0
-        for state in changed[:changes]:
-            for earlier in before.state[before.first[state] : before.first[state + 1]]:
-                if stale_at[earlier] != step:
-                    stale_at[earlier], stale[count] = step, earlier
-                    fresh[count, 0], fresh[count, 1] = _backup(mdp, values, earlier, usual, avoid_goals)
-                    count += 1
+        count = _find_stale(mdp, before, work, changes, step)
+        for index in range(count):
+            fresh[index, 0], fresh[index, 1] = _backup(mdp, values, stale[index], usual, avoid_goals)
         changes = 0
         for index in range(count):
             changed[changes] = stale[index]
@@ -171,6 +169,23 @@ def _go_back(
         changed[changes] = end
         changes += _store(values, end, mean, lowest, horizon)
     return changes
+
+
+@portable
+def _find_stale(mdp: MDP, before: _Predecessors, work: _Work, changes: int, step: int) -> int:
+    """List the states whose values may change at this step, and return how many there are."""
+    count, states = 0, len(mdp.first_move) - 1
+    if changes > MANY_CHANGES * states:
+        for state in range(states):
+            work.stale[count] = state
+            count += mdp.first_move[state] < mdp.first_move[state + 1]
+        return count
+    for state in work.changed[:changes]:
+        for earlier in before.state[before.first[state] : before.first[state + 1]]:
+            if work.stale_at[earlier] != step:
+                work.stale_at[earlier], work.stale[count] = step, earlier
+                count += 1
+    return count
 
 
 @portable

@@ -9,6 +9,7 @@ from skillexp.engine.interfaces import Response
 from skillexp.mdp.grouping import find_sorted
 from skillexp.mdp.sampling import draw
 from skillexp.mdp.task import MDP
+from skillexp.prefetch import CACHED_ITEMS, prefetch
 
 
 class TableWorld(NamedTuple):
@@ -39,6 +40,8 @@ class TableWorld(NamedTuple):
             outcome = index(
                 draw(mdp.probability, mdp.first_outcome[move], mdp.first_outcome[move + 1], self.stream)
             )
+        if len(mdp.next_state) > CACHED_ITEMS:
+            _prefetch_moves(mdp, index(mdp.next_state[outcome]))
         ends = mdp.ends[outcome]
         arrived = ends and mdp.arrives[outcome]
         return Response(index(mdp.next_state[outcome]), mdp.reward[outcome], ends, False, arrived, 1)
@@ -52,7 +55,27 @@ class TableWorld(NamedTuple):
 
 
 @portable
+def _prefetch_moves(mdp: MDP, state: int) -> None:
+    """Ask for what the next step will read."""
+    first = move = state * mdp.actions if _allows_all(mdp) else index(mdp.first_move[state])
+    if len(mdp.next_state) > len(mdp.action):
+        first = index(mdp.first_outcome[move])
+        prefetch(mdp.probability, first, 2)
+    prefetch(mdp.next_state, first, 1)
+    prefetch(mdp.reward, first, 1)
+    prefetch(mdp.ends, first, 1)
+
+
+@portable
+def _allows_all(mdp: MDP) -> bool:
+    """Whether every action is allowed in every state, so that no move need be looked up."""
+    return len(mdp.action) == (len(mdp.first_move) - 1) * mdp.actions
+
+
+@portable
 def _find_move(mdp: MDP, state: int, action: int) -> int:
+    if _allows_all(mdp):
+        return index(state * mdp.actions + action)
     if len(mdp.move_of):
         return index(mdp.move_of[index(state * mdp.actions + action)])
     return find_sorted(mdp.action, index(mdp.first_move[state]), index(mdp.first_move[state + 1]), action)
