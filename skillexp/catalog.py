@@ -8,7 +8,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skillexp.settings import FLAG, LearnedModel, Rule, Section, number, setting, whole
+from skillexp.rules import FLAG, Rule, Section, number, setting, whole
+from skillexp.settings import LearnedModel
 
 DISCOUNT = number("a number from 0 to 0.999", lambda v: 0 <= v <= 0.999)
 PATH = Rule("the path of a file", lambda value: isinstance(value, str | Path))

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from skillexp.memory_limit import short_memory_error
 from skillexp.own_code import SECRET_NAME, OwnCode, code_of, code_of_targets, is_built_in
+from skillexp.rules import Section
 from skillexp.scripts import MAIN, target_of
-from skillexp.settings import Section
 from skillexp.source import look_again
 
 F = TypeVar("F", bound=Callable[..., Any])

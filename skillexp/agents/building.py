@@ -10,7 +10,8 @@ from skillexp.agents.planning import DYNA, R_MAX, SWEEPING, Plan
 from skillexp.agents.python_agent import PythonAgent
 from skillexp.agents.updates import Rates
 from skillexp.engine.interfaces import Agent
-from skillexp.settings import DynaQ, PrioritizedSweeping, RMax, Section
+from skillexp.rules import Section
+from skillexp.settings import DynaQ, PrioritizedSweeping, RMax
 from skillexp.skills.table import SkillTable
 
 _RATES_OF = attrgetter(*Rates._fields)

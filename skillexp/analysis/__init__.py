@@ -21,7 +21,7 @@ from skillexp.analysis.statistics.frames import TABLES, Frames
 from skillexp.analysis.statistics.standings import SCORES
 from skillexp.errors import InputError
 from skillexp.plots.sizes import WIDTH
-from skillexp.settings import one_of
+from skillexp.rules import one_of
 from skillexp.tracking.read import read_runs
 
 __all__ = ["comparisons", "learning_curves", "load_results", "summarize"]

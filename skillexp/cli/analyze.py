@@ -17,7 +17,7 @@ from skillexp.cli.job import make_section
 from skillexp.cli.summary import command_text, print_table
 from skillexp.errors import InputError
 from skillexp.plots.sizes import WIDTH
-from skillexp.settings import Rule, Section, one_of, setting
+from skillexp.rules import Rule, Section, one_of, setting
 
 _COMMAND = command_text("analyze", sys.argv[1:])  # as it was typed, before it is rewritten for Hydra
 _ANY_TEXT = Rule("some text", lambda v: isinstance(v, str))

@@ -13,7 +13,8 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
 from skillexp import catalog, settings
-from skillexp.settings import FLAG, NOT_NEGATIVE, OPTIONS, Rule, Section, setting
+from skillexp.rules import FLAG, NOT_NEGATIVE, Rule, Section, setting
+from skillexp.settings import OPTIONS
 from skillexp.tracking.store import EXPERIMENT
 
 Config = dict[str, Any]

@@ -15,7 +15,8 @@ from skillexp.catalog import METHODS, MethodFacts
 from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, SECTIONS, Config, TopLevel, defaults_of
 from skillexp.cli.errors import unknown_setting
 from skillexp.errors import InputError
-from skillexp.settings import OPTIONS, Agent, Section
+from skillexp.rules import Section
+from skillexp.settings import OPTIONS, Agent
 
 KEYS = [kind.prefix + name for kind in [*SECTIONS.values(), TopLevel, Agent] for name in defaults_of(kind)]
 

@@ -15,7 +15,8 @@ from skillexp.cli.job import as_typed, flatten, make_section, method_facts, sect
 from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file, pop_common, with_types
 from skillexp.errors import InputError
 from skillexp.own_code import OwnCode, code_of_targets, is_built_in
-from skillexp.settings import OPTIONS, Abstraction, OwnAbstraction, Section, option_name
+from skillexp.rules import Section
+from skillexp.settings import OPTIONS, Abstraction, OwnAbstraction, option_name
 from skillexp.source import digest, file_digest
 from skillexp.tracking.store import Place
 

@@ -11,7 +11,7 @@ from skillexp.discovery.graph_tools.partitions import as_hierarchy, connected_pi
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
-from skillexp.settings import FLAG
+from skillexp.rules import FLAG
 
 SPLIT = "Give each piece its own label, or return skillexp.discovery.split_disconnected(graph, levels)."
 

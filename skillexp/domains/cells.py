@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from skillexp.mdp.build import Outcomes, build_domain
 from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.memory_limit import copies_that_fit
-from skillexp.settings import FRACTION, whole
+from skillexp.rules import FRACTION, whole
 
 DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 BYTES_PER_OUTCOME = 75  # while a domain is made

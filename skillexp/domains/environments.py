@@ -17,7 +17,7 @@ from skillexp.environments.probe import describe
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
 from skillexp.recipes import with_recipe
-from skillexp.settings import FLAG, Rule, one_of
+from skillexp.rules import FLAG, Rule, one_of
 
 ID = Rule(
     "the id of an environment, such as FrozenLake-v1, or a function that makes one",

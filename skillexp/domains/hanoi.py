@@ -10,7 +10,7 @@ from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import Outcomes, build_domain, check_size
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.recipes import with_recipe
-from skillexp.settings import whole
+from skillexp.rules import whole
 
 PEGS = "ABC"
 SOURCE, TARGET = np.transpose(list(permutations(range(3), 2)))

@@ -10,7 +10,7 @@ from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain
 from skillexp.recipes import with_recipe
-from skillexp.settings import FRACTION, whole
+from skillexp.rules import FRACTION, whole
 
 
 @with_recipe

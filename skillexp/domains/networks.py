@@ -14,7 +14,7 @@ from skillexp.errors import InputError
 from skillexp.mdp.build import Outcomes, build_domain, check_size, in_hundreds
 from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.mdp.dynamics import offsets
-from skillexp.settings import POSITIVE
+from skillexp.rules import POSITIVE
 
 if TYPE_CHECKING:
     import networkx as nx

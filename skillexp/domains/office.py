@@ -13,7 +13,7 @@ from skillexp.mdp.build import Outcomes, build_domain, check_size, in_hundreds
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.recipes import with_recipe
-from skillexp.settings import whole
+from skillexp.rules import whole
 
 STEP_COST = 0.0001
 LEAST_STATES_A_FLOOR = 1300

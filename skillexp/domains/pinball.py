@@ -13,7 +13,7 @@ from skillexp.environments.observations import Dimensions
 from skillexp.environments.probe import SCHEDULE
 from skillexp.errors import InputError
 from skillexp.recipes import with_recipe
-from skillexp.settings import one_of
+from skillexp.rules import one_of
 
 LAYOUTS = Path(pinball_table.__file__).with_name("layouts")
 

@@ -8,7 +8,7 @@ from skillexp.domains.tasks import with_task
 from skillexp.mdp.build import check_size
 from skillexp.mdp.domain import Domain, Schedule
 from skillexp.recipes import with_recipe
-from skillexp.settings import whole
+from skillexp.rules import whole
 
 PAPER_SCHEDULE = Schedule(epochs=100, epoch_steps=100, evaluation_mode="steps", evaluation_steps=100)
 NINE_ROOMS_SCHEDULE = Schedule(epochs=100, epoch_steps=750, evaluation_mode="steps", evaluation_steps=200)

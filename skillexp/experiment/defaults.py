@@ -8,6 +8,7 @@ from skillexp.experiment.environment_defaults import for_environment
 from skillexp.experiment.resolved import Resolved, filled
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.traits import Traits, task_traits
+from skillexp.rules import Section
 from skillexp.settings import (
     OPTIONS,
     Abstraction,
@@ -21,7 +22,6 @@ from skillexp.settings import (
     Phases,
     RMax,
     SarsaLambda,
-    Section,
     Skills,
     Training,
     Trials,

@@ -7,6 +7,7 @@ from skillexp.environments.abstractions import resolved_abstraction, shows_chanc
 from skillexp.environments.environment import Environment
 from skillexp.errors import InputError
 from skillexp.experiment.resolved import Resolved, filled
+from skillexp.rules import Section
 from skillexp.settings import (
     AutoModel,
     Cells,
@@ -17,7 +18,6 @@ from skillexp.settings import (
     PrioritizedSweeping,
     RMax,
     SarsaLambda,
-    Section,
     option_name,
 )
 

@@ -17,7 +17,7 @@ from skillexp.environments.instance import Instance, Seeds
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.task import Task, make_mdp
-from skillexp.settings import whole
+from skillexp.rules import whole
 from skillexp.skills.table import SkillTable, action_entries
 from skillexp.worlds.replica import Replica, Visit
 from skillexp.worlds.table import TableWorld

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from skillexp.settings import Evaluation, Section, Skills, Training
+from skillexp.rules import Section
+from skillexp.settings import Evaluation, Skills, Training
 
 S = TypeVar("S", bound=Section)
 

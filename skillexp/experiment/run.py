@@ -21,6 +21,7 @@ from skillexp.mdp.domain import Domain
 from skillexp.mdp.returns import Bounds
 from skillexp.memory_limit import short_memory_error
 from skillexp.recipes import recipe_of
+from skillexp.rules import Section, whole
 from skillexp.settings import (
     Agent,
     DoorChange,
@@ -28,11 +29,9 @@ from skillexp.settings import (
     LearnedModel,
     OwnAbstraction,
     SarsaLambda,
-    Section,
     Skills,
     Training,
     Trials,
-    whole,
 )
 from skillexp.skills.effects import LevelFacts
 from skillexp.skills.score import SkillScore

@@ -26,7 +26,8 @@ from skillexp.experiment.threads import in_threads
 from skillexp.experiment.trial import Setup, TrialRecord
 from skillexp.memory_limit import copies_that_fit
 from skillexp.progress import progress_bar
-from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Section, Skills
+from skillexp.rules import Section
+from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Skills
 from skillexp.skills.build import Built, build_skills
 from skillexp.skills.score import SkillScore
 from skillexp.skills.sizing import tables_that_fit

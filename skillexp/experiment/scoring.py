@@ -10,7 +10,8 @@ from skillexp.errors import InputError
 from skillexp.experiment.seeds import Purpose, rng_for
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.dynamics import Dynamics
-from skillexp.settings import Skills, whole
+from skillexp.rules import whole
+from skillexp.settings import Skills
 from skillexp.skills.build import build_skills
 from skillexp.skills.reshaping import menu_of
 from skillexp.skills.score import SkillScore, score_table

@@ -15,7 +15,7 @@ from skillexp.plots.moments import Growth, Moment, growth_of
 from skillexp.plots.panels import ROW_INCHES, axes_at, write_at
 from skillexp.plots.placement import graph_layout
 from skillexp.plots.style import FONT_SIZE, NotebookFigure
-from skillexp.settings import whole
+from skillexp.rules import whole
 
 if TYPE_CHECKING:
     from skillexp.experiment.result import Trial

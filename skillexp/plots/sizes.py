@@ -1,6 +1,6 @@
 """The room that a paper has for a figure or a table, in inches. This does not import matplotlib."""
 
-from skillexp.settings import Rule, number
+from skillexp.rules import Rule, number
 
 # Those of LaTeX's two-column article, which are a little less than most conferences allow.
 WIDTHS = {"column": 3.17, "page": 6.48}

@@ -14,7 +14,7 @@ from skillexp.cli.errors import short_errors
 from skillexp.cli.help import print_help
 from skillexp.cli.job import make_section
 from skillexp.errors import InputError
-from skillexp.settings import FLAG, Rule, Section, setting
+from skillexp.rules import FLAG, Rule, Section, setting
 
 if TYPE_CHECKING:
     from skillexp.experiment.replayed import Replay

@@ -15,7 +15,7 @@ from skillexp.cli.job import make_section, section_class
 from skillexp.cli.plan import RUN_KEYS
 from skillexp.errors import InputError
 from skillexp.experiment.result import LevelSummary, Result, Trial
-from skillexp.settings import Section
+from skillexp.rules import Section
 from skillexp.skills.score import SkillScore
 from skillexp.tracking.format import scored_arrays
 from skillexp.tracking.kept_trial import DOMAIN_FILE, TRIAL_FILE, read_domain, read_trial

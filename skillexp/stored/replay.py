@@ -12,8 +12,8 @@ from skillexp.experiment.policy import play
 from skillexp.experiment.replayed import Progress, Replay
 from skillexp.experiment.result import Result
 from skillexp.experiment.run import run
+from skillexp.rules import FLAG, whole
 from skillexp.scores import trial_regret
-from skillexp.settings import FLAG, whole
 from skillexp.stored.importing import importable
 from skillexp.stored.load import StoredResult
 from skillexp.stored.remake import Remade
