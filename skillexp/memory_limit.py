@@ -52,12 +52,14 @@ def most_items(bytes_each: int) -> float:
     return min(0.75 * usable_bytes() / bytes_each, 2**31 - 1)
 
 
-def copies_that_fit(items: float, bytes_each: int, cure: str, what: str = "The skills") -> int:
-    """How many times these items fit. If not even once, the error begins with `what` and ends with `cure`."""
+def copies_that_fit(
+    items: float, bytes_each: int, cure: str, what: str = "The skills", needed: int = 1
+) -> int:
+    """How many times the items fit. Short of `needed`, the error begins with `what` and ends with `cure`."""
     most = most_items(bytes_each)
-    if items > most:
+    if needed * items > most:
         raise InputError(
-            f"{what} would need about {items * bytes_each / 1e9:,.1f} GB, and at most "
+            f"{what} would need about {needed * items * bytes_each / 1e9:,.1f} GB, and at most "
             f"{most * bytes_each / 1e9:,.1f} GB can be used here. {cure}"
         )
     return int(most / max(items, 1))

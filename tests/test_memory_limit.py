@@ -29,10 +29,10 @@ def test_a_table_that_fits_the_machine_but_not_ulimit_is_refused():
 import resource, numpy as np, skillexp as sx
 from skillexp.skills.sizing import tables_that_fit
 room, found = sx.domains.empty_room(100, 100), sx.Subgoals(np.arange(5000))
-assert tables_that_fit(room, found, sx.Skills()) > 0
+assert tables_that_fit(room.dynamics, found, sx.Skills()) > 0
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 10**9, resource.RLIM_INFINITY))
-tables_that_fit(room, found, sx.Skills())
+tables_that_fit(room.dynamics, found, sx.Skills())
 """
     error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert "InputError: The skills would need about 1.6 GB, and at most 0." in error

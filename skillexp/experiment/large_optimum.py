@@ -7,9 +7,8 @@ as one skill that covers the domain, and its result is the mean of simulated eva
 import numpy as np
 
 from skillexp.compiled import hot, index, new_stream
-from skillexp.mdp.dynamics import owners
 from skillexp.mdp.task import MDP
-from skillexp.skills.model import Choices
+from skillexp.skills.model import moves_as_choices
 from skillexp.skills.problem import CrossingProblems
 from skillexp.skills.routes import SkillTargets, shortest_routes
 from skillexp.skills.solving import best_choices, optimality_gaps
@@ -36,11 +35,7 @@ def estimated_optimum(mdp: MDP, steps: int, restart: bool) -> float | None:
 
 def _quickest_actions(mdp: MDP, is_goal: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each state's, or −1 where no goal can be reached."""
-    outcomes = mdp.first_outcome, mdp.next_state, mdp.probability, mdp.ends
-    moves, goals = (
-        Choices(owners(mdp.first_move), np.ones(len(mdp.action)), *outcomes),
-        np.flatnonzero(is_goal),
-    )
+    moves, goals = moves_as_choices(mdp), np.flatnonzero(is_goal)
     # One skill, from cluster 0 to cluster 1, with the goals as its gates.
     skill = (np.array(each, np.int32) for each in ([0], [1], [len(is_goal)], [0, len(goals)], goals))
     targets = SkillTargets(is_goal.astype(np.int32), np.array([False, True]), *skill)

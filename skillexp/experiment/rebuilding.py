@@ -15,8 +15,9 @@ from skillexp.engine.interfaces import Handover
 from skillexp.mdp.graph import StateGraph
 from skillexp.models.belief import Belief
 from skillexp.settings import LearnedModel, Skills
-from skillexp.skills.build import Effort, Planned, plan_skills
+from skillexp.skills.build import Planned, plan_skills
 from skillexp.skills.frontier import frontier_layer
+from skillexp.skills.macro_q import Effort
 from skillexp.skills.matching import identify, old_entries
 from skillexp.skills.table import SkillTable, assemble, embedded
 from skillexp.skills.valuing import back_up
@@ -100,7 +101,7 @@ class Rebuilder:
                 found = self._discover(belief.graph, belief.agent_state, states)
         self._belief = belief
         with self._stage("skills"):
-            return found, plan_skills(belief, found, self._skills, self._rng, limited=True)
+            return found, plan_skills(belief.graph, found, self._skills, self._rng, limited=True)
 
     def _discover(self, graph: StateGraph, agent_state: np.ndarray, states: int) -> Discovery:
         before, learned = self._found, self._learned

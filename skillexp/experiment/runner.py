@@ -94,7 +94,7 @@ class Runner:
                 (found,) = in_threads(lambda _: self._discover_first(trials, only), 1, 1, self._stop)
             # The first trial's table stays in memory, to be returned.
             needed, enough = min(2, len(numbers)), min(threads + 1, len(numbers))
-            tables = tables_that_fit(self.domain, found, self.skills, needed, enough)
+            tables = tables_that_fit(self.domain.dynamics, found, self.skills, needed, enough)
             threads = threads if tables == enough else tables - 1
         with self._timing(), self._stage("agent"):
             tasks = scored_tasks(self.domain, task, self.protocol, self.seed, numbers, threads, self._stop)

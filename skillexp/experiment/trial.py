@@ -23,8 +23,9 @@ from skillexp.experiment.tasks import ScoredTask
 from skillexp.models.belief import Belief
 from skillexp.models.counts import CountModel
 from skillexp.settings import Skills
-from skillexp.skills.build import Built, Effort
+from skillexp.skills.build import Built
 from skillexp.skills.effects import LevelFacts
+from skillexp.skills.macro_q import Effort
 from skillexp.skills.table import Menu, SkillTable, assemble
 
 MOST_SNAPSHOTS = 64

@@ -10,18 +10,18 @@ from numpy.typing import ArrayLike
 from skillexp.compiled import new_stream
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
+from skillexp.mdp.graph import StateGraph
 from skillexp.progress import progress_bar
 from skillexp.settings import Skills
-from skillexp.skills import macro_q
-from skillexp.skills.chains import Chains
 from skillexp.skills.effects import LayerChains, LevelFacts
-from skillexp.skills.model import LINKS_AT_ONCE, Choices, Links, Policies, moves_as_choices
-from skillexp.skills.problem import CrossingProblems, enters_target
+from skillexp.skills.improving import improve
+from skillexp.skills.macro_q import Effort
+from skillexp.skills.model import Choices, Links, moves_as_choices
+from skillexp.skills.problem import enters_target
 from skillexp.skills.rewarded import plan_rewards
-from skillexp.skills.routes import Routes, SkillTargets, crossings, shortest_routes, subgoal_targets
+from skillexp.skills.routes import SkillTargets, crossings, shortest_routes, subgoal_targets
 from skillexp.skills.sizing import (
     NEGLIGIBLE,
-    Known,
     is_exact,
     kept_levels,
     narrowed,
@@ -29,18 +29,7 @@ from skillexp.skills.sizing import (
     tables_that_fit,
     unlikely_exit,
 )
-from skillexp.skills.solving import best_choices, optimality_gaps
 from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
-
-
-class Effort(NamedTuple):
-    """What `macro_q` spent on some skills, and how many of them it did not finish."""
-
-    steps: float = 0.0
-    unconverged: int = 0
-
-    def plus(self, other: "Effort") -> "Effort":
-        return Effort(self.steps + other.steps, self.unconverged + other.unconverged)
 
 
 class Planned(NamedTuple):
@@ -59,17 +48,17 @@ class Built(NamedTuple):
 def build_skills(
     domain: Domain, found: Discovery, settings: Skills, rng: np.random.Generator, limited: bool = False
 ) -> Built:
-    layers, facts, effort = plan_skills(domain, found, settings, rng, limited)
+    layers, facts, effort = plan_skills(domain.graph, found, settings, rng, limited)
     levels = facts()
     return Built(assemble(domain.dynamics, len(domain.action_names), layers), levels, effort)
 
 
 def plan_skills(
-    known: Known, found: Discovery, settings: Skills, rng: np.random.Generator, limited: bool
+    graph: StateGraph, found: Discovery, settings: Skills, rng: np.random.Generator, limited: bool
 ) -> Planned:
     """Skills get time limits under chance, and with `limited`, for dynamics that may prove wrong."""
-    tables_that_fit(known, found, settings)
-    builder = _Builder(known, settings, rng, limited or not known.dynamics.deterministic)
+    tables_that_fit(graph.dynamics, found, settings)
+    builder = _Builder(graph, settings, rng, limited or not graph.dynamics.deterministic)
     if isinstance(found, Hierarchy):
         builder.add_hierarchy(found)
     elif isinstance(found, Subgoals):
@@ -85,10 +74,10 @@ def plan_skills(
 class _Builder:
     """Plans one layer of skills after another, each on the actions or on the layer before it."""
 
-    def __init__(self, domain: Known, settings: Skills, rng: np.random.Generator, limited: bool) -> None:
-        self.domain, self.settings, self.rng, self.limited = domain, settings, rng, limited
-        self.moves, self.states = moves_as_choices(domain.dynamics), domain.dynamics.states
-        self.acting = np.diff(domain.dynamics.first_move) > 0
+    def __init__(self, graph: StateGraph, settings: Skills, rng: np.random.Generator, limited: bool) -> None:
+        self.names, self.settings, self.rng, self.limited = graph.names, settings, rng, limited
+        self.moves, self.states = moves_as_choices(graph.dynamics), graph.states
+        self.acting = np.diff(graph.dynamics.first_move) > 0
         self.layers: list[Layer] = []
         self.measures: list[Callable[[], list[LevelFacts]]] = []
         self.effort = Effort()
@@ -118,7 +107,7 @@ class _Builder:
 
     def add_rewards(self, rewards: Rewards) -> None:
         moves = self.moves
-        policies = plan_rewards(rewards, moves, self.domain.state_names, self.rng)
+        policies = plan_rewards(rewards, moves, self.names, self.rng)
         none = np.full(len(rewards.functions), -1)
         # No way that visits no state twice is longer than this.
         time_limit = np.diff(policies.first_pair) if self.limited else np.empty(0)
@@ -141,7 +130,8 @@ class _Builder:
     ) -> Choices | None:
         """Add a level of skills that go somewhere. If the next level calls them, return their model."""
         routes = shortest_routes(targets, below, self.rng)
-        policies = self._solve(targets, below, routes)
+        policies, exact, effort = improve(targets, below, routes, self.settings, self.rng)
+        self.exact, self.effort = self.exact and exact, self.effort.plus(effort)
         role: np.ndarray | int = VALUED
         if starts is not None and len(policies.state):
             own = np.split(policies.state, policies.first_pair[1:-1])
@@ -155,52 +145,25 @@ class _Builder:
             called and self.nested,
         )
 
-    def _solve(self, targets: SkillTargets, below: Choices, routes: Routes) -> Policies:
-        """Improve on the shortest routes, or learn the skills anew."""
-        name, policies = self.settings.name, routes.policies
-        if len(policies.state) == 0 or name == "routes" or (name != "macro_q" and below.deterministic):
-            return policies
-        problems = CrossingProblems(targets, below, routes)
-        exact = is_exact(self.settings, self.states, problems.links)
-        self.exact &= exact or below.deterministic
-        kept, done = np.ones(len(policies.state), np.bool_), 0
-        with progress_bar("planning", len(kept), "entries") as bar:
-            for skills, own in policies.batches(LINKS_AT_ONCE * len(kept) / problems.links):
-                problem = problems.of(skills, own, exact)
-                gaps = optimality_gaps(problem, own, exact)
-                if name == "macro_q":
-                    budget = macro_q.budget_for(len(kept), self.settings.budget)
-                    learned = macro_q.learn(problem, own, gaps, budget, self.rng)
-                    own.choice[:] = learned.policies.choice
-                    # An unconverged skill is dropped where it would miss its target, so it cannot loop.
-                    chains = Chains(below, own, self.states)
-                    arrives = chains.can_take(enters_target(targets, below, chains.links, skills))
-                    kept[done : done + len(arrives)] = arrives
-                    self.effort = self.effort.plus(Effort(learned.steps, learned.unconverged))
-                else:
-                    own.choice[:] = best_choices(problem, own, gaps, self.rng)
-                done += len(own.state)
-                bar.update(len(own.state))
-        return policies if kept.all() else policies.keep(kept)
-
     def _add(self, chains: LayerChains, called: bool) -> Choices | None:
         """Add a layer. If the level above is to call it, and can afford to, return its model."""
         self.layers.append(chains.layer)
-        settings, chance, exact = self.settings, not chains.below.deterministic, self.exact
+        exact, model = self.exact, None
         measure: Callable[[], list[LevelFacts]]
-        if called and (unlikely := unlikely_exit(settings, self.states, chance and chains.most_exits())):
+        if called and (unlikely := unlikely_exit(self.settings, self.states, chains.chance_exits())):
             facts, model = chains.model(unlikely)
             measure, self.exact = facts.copy, exact and unlikely == NEGLIGIBLE
         else:
-            # A stream of its own, so that no result depends on when the figures are asked for.
-            sampled = chance and not is_exact(settings, self.states, chains.links)
-            measure, model = (
-                partial(chains.facts, new_stream(self.rng.spawn(1)[0]) if sampled else None),
-                None,
-            )
-            if chains.below is not self.moves:  # Waiting would keep the model below in memory.
-                measure = measure().copy
+            measure = self._measure_later(chains)
             if called:
                 self.exact = self.nested = False
         self.measures.append(lambda: [each._replace(exact=exact) for each in measure()])
         return model
+
+    def _measure_later(self, chains: LayerChains) -> Callable[[], list[LevelFacts]]:
+        """How to get the figures of a layer that has no model."""
+        is_solved = chains.below.deterministic or is_exact(self.settings, self.states, chains.links)
+        # A stream of its own, so that no result depends on when the figures are asked for.
+        measure = partial(chains.facts, None if is_solved else new_stream(self.rng.spawn(1)[0]))
+        # On top of other skills, waiting would keep their model in memory.
+        return measure if chains.below is self.moves else measure().copy

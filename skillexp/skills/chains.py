@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import SuperLU, splu
 
 from skillexp.compiled import hot
@@ -65,13 +64,6 @@ class Chains:
         self.below, self.policies = below, policies
         self.links = link(below, policies, policies.choice, policies.first_pair, states)
 
-    def can_take(self, wanted: np.ndarray) -> np.ndarray:
-        """Whether each pair can lead to one of the links marked in `wanted`."""
-        last = distinct(owners(self.links.first_link)[wanted])
-        if len(last) == 0:
-            return np.zeros(len(self.policies.state), np.bool_)
-        return np.isfinite(dijkstra(self._steps().T, indices=last, unweighted=True, min_only=True))
-
     def most_exits(self) -> int:
         """A bound on the exits of all pairs: each may reach every way in which its skill ends."""
         return int(np.diff(self.policies.first_pair)[distinct(self._ways_out()) >> 32].sum(dtype=np.int64))
@@ -121,11 +113,12 @@ class Chains:
         places = owners(links.first_link)[leaving], way - first_way[skill]
         at_once = sparse.csc_array((below.probability[outcome], places), shape=(pairs, places[1].max() + 1))
         ways_of_skill = np.diff(first_way, append=len(ways)).clip(1)
-        least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill)[owners(self.policies.first_pair), None]
+        least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill)[owners(self.policies.first_pair)]
         width, blocks = max(1, SOLVED_AT_ONCE // pairs), []
         for start in range(0, at_once.shape[1], width):
             block = factors.solve(at_once[:, start : start + width].toarray())
-            blocks.append(sparse.csr_array(block * (block > least)))
+            column, row = np.nonzero(least < block.T)  # SuperLU's result lies column by column.
+            blocks.append(sparse.csr_array((block[row, column], (row, column)), shape=block.shape))
             copies_that_fit(sum(b.nnz for b in blocks), BYTES_PER_OUTCOME, TOO_EXACT)
         chance = sparse.hstack(blocks, format="csr")
         pair = owners(chance.indptr)

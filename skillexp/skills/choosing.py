@@ -1,12 +1,10 @@
 """Choosing among hierarchies by the score of their skills, with no task and no training."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from skillexp.discovery.kinds import Hierarchy
-from skillexp.mdp.dynamics import Dynamics
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import Skills
 from skillexp.skills.build import plan_skills
@@ -16,17 +14,12 @@ from skillexp.skills.table import assemble
 STARTS = 16
 
 
-class _Known(NamedTuple):
-    dynamics: Dynamics
-    state_names: Sequence[str]
-
-
 def lowest_score(graph: StateGraph, hierarchies: Sequence[Hierarchy], rng: np.random.Generator) -> int:
     """The place of the best. Under chance its skills are routes, which are quick to find."""
-    known, actions = _Known(graph.dynamics, graph.names), int(graph.dynamics.action.max(initial=0)) + 1
+    actions = int(graph.dynamics.action.max(initial=0)) + 1
 
     def score(hierarchy: Hierarchy) -> float:
-        layers = plan_skills(known, hierarchy, Skills("routes"), rng, limited=False).layers
+        layers = plan_skills(graph, hierarchy, Skills("routes"), rng, limited=False).layers
         found = score_table(graph.dynamics, assemble(graph.dynamics, actions, layers), STARTS)
         return found.score if found else np.inf
 

@@ -32,9 +32,9 @@ class LayerChains(NamedTuple):
         """About how many its chains have."""
         return len(self.layer.policies.state) * len(self.below.next_state) / max(len(self.below.state), 1)
 
-    def most_exits(self) -> int:
-        """A bound on the size of its model."""
-        return sum(chains.most_exits() for _, chains in self._batches())
+    def chance_exits(self) -> int:
+        """A bound on the size of its model under chance, and 0 without."""
+        return 0 if self.below.deterministic else sum(chains.most_exits() for _, chains in self._chains())
 
     def facts(self, stream: np.ndarray | None) -> list[LevelFacts]:
         """Its figures, if it has skills. With a `stream`, chance is sampled and not solved for."""
@@ -49,11 +49,14 @@ class LayerChains(NamedTuple):
         return self._facts(iter(effects)), skills_as_choices(self.layer.policies, effects)
 
     def _batches(self) -> Iterator[tuple[np.ndarray, Chains]]:
+        """Each batch's winning links, and its chains."""
+        return ((self.succeeds(chains.links, skills), chains) for skills, chains in self._chains())
+
+    def _chains(self) -> Iterator[tuple[slice, Chains]]:
         policies = self.layer.policies
         size = BATCH if self.below.deterministic else LINKS_AT_ONCE * len(policies.state) / (self.links or 1)
         for skills, own in policies.batches(max(size, 1)):
-            chains = Chains(self.below, own, self.states)
-            yield self.succeeds(chains.links, skills), chains
+            yield skills, Chains(self.below, own, self.states)
 
     def _facts(self, effects: Iterator[Effects]) -> list[LevelFacts]:
         policies, role = self.layer.policies, self.layer.role

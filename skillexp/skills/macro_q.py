@@ -23,10 +23,14 @@ CHOICES_PER_STATE = 10  # an episode is cut off after this many choices for each
 MOST_ROUNDS, FEWEST_ROUNDS, LEVEL_EPISODES = 2000, 200, 2**25
 
 
-class Learned(NamedTuple):
-    policies: Policies
-    steps: float
-    unconverged: int
+class Effort(NamedTuple):
+    """What learning spent on some skills, and how many of them it did not finish."""
+
+    steps: float = 0.0
+    unconverged: int = 0
+
+    def plus(self, other: "Effort") -> "Effort":
+        return Effort(self.steps + other.steps, self.unconverged + other.unconverged)
 
 
 class _Learner(NamedTuple):
@@ -56,8 +60,8 @@ def budget_for(pairs: int, rounds: int | None) -> Budget:
 
 def learn(
     problem: Problem, policies: Policies, gaps: np.ndarray, budget: Budget, rng: np.random.Generator
-) -> Learned:
-    """Learn each skill from episodes that start in each of its states in turn.
+) -> tuple[np.ndarray, Effort]:
+    """Learn each skill from episodes that start in each of its states in turn. Return each pair's choice.
 
     The planner's `gaps` say when a skill has converged. They decide only when to stop.
     """
@@ -87,7 +91,7 @@ def learn(
             steps, unconverged = steps + spent, unconverged + (not converged)
             bar.update(len(own))
     chosen = problem.draw(values == problem.best(values), rng)
-    return Learned(policies._replace(choice=problem.choice[chosen]), steps, unconverged)
+    return problem.choice[chosen], Effort(steps, unconverged)
 
 
 @portable

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 
 from skillexp.compiled import hot
-from skillexp.mdp.dynamics import Dynamics, offsets, owners, spans
+from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets, owners, spans
+from skillexp.mdp.task import MDP
 from skillexp.memory_limit import copies_that_fit
 
 BYTES_PER_OUTCOME = 80
@@ -76,10 +78,18 @@ def onward_chances(
     return sparse.csr_array((probability[going], edges), shape=(len(first_link) - 1, pairs))
 
 
-def moves_as_choices(dynamics: Dynamics) -> Choices:
+def can_take(first_link: np.ndarray, next_pair: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Whether each pair can lead to one of the links marked in `wanted`. Links are grouped by pair."""
+    pairs, followed = len(first_link) - 1, wanted | (next_pair >= 0)
+    # One more node stands for having taken one.
+    back = edge_matrix(np.where(wanted, pairs, next_pair)[followed], owners(first_link)[followed], pairs + 1)
+    return np.isfinite(dijkstra(back, indices=pairs, unweighted=True)[:pairs])
+
+
+def moves_as_choices(dynamics: Dynamics | MDP) -> Choices:
     """The actions, as the choices that level 1 is built on."""
     outcomes = dynamics.first_outcome, dynamics.next_state, dynamics.probability, dynamics.ends
-    return Choices(dynamics.move_state(), np.ones(len(dynamics.action)), *outcomes)
+    return Choices(owners(dynamics.first_move), np.ones(len(dynamics.action)), *outcomes)
 
 
 def link(below: Choices, policies: Policies, made: np.ndarray, first_made: np.ndarray, states: int) -> Links:

@@ -8,8 +8,7 @@ from skillexp.compiled import hot
 from skillexp.discovery.kinds import Rewards
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import offsets, owners
-from skillexp.skills.chains import Chains
-from skillexp.skills.model import Choices, Policies
+from skillexp.skills.model import Choices, Policies, can_take, link
 from skillexp.skills.problem import Candidates, Problem
 
 # Both are relative to a skill's largest reward. A loop of ties cannot gain: TIE < NO_GAIN × (1 − γ).
@@ -57,8 +56,8 @@ def _checked_reward(returned: object, steps: int, skill: int) -> np.ndarray:
 
 
 def _check_that_all_end(policies: Policies, moves: Choices, names: Sequence[str]) -> None:
-    chains = Chains(moves, policies, len(names))
-    ends = chains.can_take(chains.links.next_pair < 0)
+    links = link(moves, policies, policies.choice, policies.first_pair, len(names))
+    ends = can_take(links.first_link, links.next_pair, links.next_pair < 0)
     if not ends.all():
         pair = np.argmin(ends)
         raise InputError(
@@ -78,9 +77,9 @@ def _iterate(problem: Problem, gamma: float, pair_values: np.ndarray, values: np
             best = pair_values[pair]
             for candidate in range(problem.first_candidate[pair], problem.first_candidate[pair + 1]):
                 value = 0.0
-                for link in range(problem.first_link[candidate], problem.first_link[candidate + 1]):
-                    later = pair_values[problem.next_pair[link]] if problem.next_pair[link] >= 0 else 0.0
-                    value += problem.probability[link] * (problem.reward[link] + gamma * later)
+                for each in range(problem.first_link[candidate], problem.first_link[candidate + 1]):
+                    later = pair_values[problem.next_pair[each]] if problem.next_pair[each] >= 0 else 0.0
+                    value += problem.probability[each] * (problem.reward[each] + gamma * later)
                 values[candidate] = value
                 best = max(best, value)
             change = max(change, best - pair_values[pair])

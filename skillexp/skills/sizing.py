@@ -1,8 +1,5 @@
 """Which skills a discovery asks for, how large they may be, and whether their table fits in memory."""
 
-from collections.abc import Sequence
-from typing import Protocol
-
 import numpy as np
 
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
@@ -19,15 +16,6 @@ EXACT_STATES = 1000
 # Ways for a skill to end that are less likely are left out of its model: in a small one, and in a large one.
 NEGLIGIBLE, UNLIKELY = 1e-12, 1e-3
 EXITS_PER_STATE = 128  # at most, in the model of a large level
-
-
-class Known(Protocol):
-    """What skills are built from: a domain, or what a model believes of one."""
-
-    @property
-    def dynamics(self) -> Dynamics: ...
-    @property
-    def state_names(self) -> Sequence[str]: ...
 
 
 def kept_levels(hierarchy: Hierarchy, settings: Skills) -> range:
@@ -72,10 +60,9 @@ def _most_entries(states: int, settings: Skills) -> float:
 
 
 def tables_that_fit(
-    domain: Known, found: Discovery, settings: Skills, needed: int = 1, enough: int = 1
+    dynamics: Dynamics, found: Discovery, settings: Skills, needed: int = 1, enough: int = 1
 ) -> int:
     """How many such skill tables memory holds at once, up to `enough`. Raises if fewer than `needed`."""
-    dynamics = domain.dynamics
     entries = len(dynamics.action)
     cause = "Make fewer skills, or let each cover fewer states (for auto, lower method.width)."
     if isinstance(found, Hierarchy):
@@ -102,8 +89,7 @@ def tables_that_fit(
         entries += len(found.functions) * dynamics.states
     if needed > 1:
         cause += " With trials=1 they need half."
-    copies_that_fit(needed * entries, BYTES_PER_ENTRY, cause)
-    return min(enough, copies_that_fit(entries, BYTES_PER_ENTRY, cause))
+    return min(enough, copies_that_fit(entries, BYTES_PER_ENTRY, cause, needed=needed))
 
 
 def subgoal_reach(subgoals: Subgoals, states: int) -> np.ndarray:

@@ -2,12 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
 from skillexp.compiled import hot, index, portable
-from skillexp.mdp.dynamics import edge_matrix, owners, spans
-from skillexp.skills.model import Policies, onward_chances
+from skillexp.mdp.dynamics import owners, spans
+from skillexp.skills.model import Policies, can_take, onward_chances
 from skillexp.skills.problem import Problem
 
 TIE = 1e-9  # far below the cost of a step, so that tied choices never form a loop
@@ -39,9 +38,7 @@ def best_choices(
     next_pair, pairs = problem.next_pair[links], len(chosen)
     if (np.minimum.reduceat(next_pair, first_link[:-1]) < np.arange(pairs)).all():  # Each can get nearer.
         return problem.choice[chosen]
-    back = edge_matrix(next_pair % (pairs + 1), owners(first_link), pairs + 1)
-    can_end = np.isfinite(dijkstra(back, indices=pairs, unweighted=True)[:pairs])
-    return np.where(can_end, problem.choice[chosen], routes.choice)
+    return np.where(can_take(first_link, next_pair, next_pair < 0), problem.choice[chosen], routes.choice)
 
 
 def _policy_iteration(problem: Problem, policies: Policies) -> np.ndarray:

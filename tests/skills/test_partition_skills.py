@@ -192,7 +192,7 @@ def test_working_in_batches_changes_nothing(slip, monkeypatch):
         "routes.BATCH",
         "routes.PAIRS_AT_ONCE",
         "effects.LINKS_AT_ONCE",
-        "build.LINKS_AT_ONCE",
+        "improving.LINKS_AT_ONCE",
     ):
         monkeypatch.setattr(f"skillexp.skills.{name}", 50)
     batched = with_skills(domain)[1]
