@@ -1,5 +1,7 @@
 """Solving the skills' decision problem: exactly where it is small, or else by a bounded number of sweeps."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
@@ -10,7 +12,7 @@ from skillexp.skills.model import Policies, can_take, onward_chances
 from skillexp.skills.problem import Problem
 
 TIE = 1e-9  # far below the cost of a step, so that tied choices never form a loop
-MOST_SWEEPS = 24
+MOST_SWEEPS, FULL_SWEEP_EVERY = 24, 3
 SETTLED = 2e-4  # a skill's sweeps end once none raises a value by more: a fifth of a step's cost
 
 
@@ -59,81 +61,86 @@ def _policy_iteration(problem: Problem, policies: Policies) -> np.ndarray:
         chosen[pair[better]], total = better, pair_values.sum()
 
 
+class _Sweeps(NamedTuple):
+    reward: np.ndarray  # [candidates]: expected
+    stays: np.ndarray  # [candidates]: the chance of leading back to its own pair
+    values: np.ndarray  # [candidates]
+    pair_values: np.ndarray  # [pairs + 1]; the last is 0, and is what a next pair of −1 finds
+    leader: np.ndarray  # [pairs]: the best candidate so far
+
+
 def _value_iteration(problem: Problem, policies: Policies, sweeps: int) -> np.ndarray:
     """Each candidate's value, after at most so many sweeps of each skill."""
-    values, stays = np.empty((2, len(problem.choice)))
-    # One more value, of 0, is what a next pair of −1 finds.
-    pair_values = np.zeros(len(policies.state) + 1)
-    _sweep_skills(problem, policies.first_pair, sweeps, problem.expected_reward(), stays, pair_values, values)
+    reward, stays, values = np.empty((3, len(problem.choice)))
+    pairs = len(policies.state)
+    work = _Sweeps(reward, stays, values, np.zeros(pairs + 1), problem.first_candidate[:-1].copy())
+    _sweep_skills(problem, policies.first_pair, sweeps, work)
     return values
 
 
 @hot
-def _sweep_skills(
-    problem: Problem,
-    first_pair: np.ndarray,
-    sweeps: int,
-    reward: np.ndarray,
-    stays: np.ndarray,
-    pair_values: np.ndarray,
-    values: np.ndarray,
-) -> None:
+def _sweep_skills(problem: Problem, first_pair: np.ndarray, sweeps: int, work: _Sweeps) -> None:
     """Gauss–Seidel sweeps from the target outwards, in which values only rise.
 
     They start from an estimate that has been moved halfway to that of failing. Wherever the sweeps are cut
-    off, values thus still rise toward the target, and no skill is drawn away from it.
+    off, values thus still rise toward the target, and no skill is drawn away from it. Most sweeps follow
+    only the best candidates so far, as in modified policy iteration (Puterman and Shin 1978).
     """
+    pair_values = work.pair_values
     for skill in range(len(first_pair) - 1):
         first, stop = index(first_pair[skill]), index(first_pair[skill + 1])
         for pair in range(first, stop):
-            pair_values[pair] = _estimate(problem, reward, stays, pair_values, pair)
+            pair_values[pair] = _estimate(problem, work, pair)
         for pair in range(first, stop):
             pair_values[pair] = min(pair_values[pair] - 0.1, (pair_values[pair] - 1) / 2)
-        for _ in range(sweeps):
+        weighs_all = True
+        for sweep in range(1, sweeps + 1):
             rise = 0.0
             for pair in range(first, stop):
-                rise = max(rise, _back_up(problem, reward, stays, pair_values, values, pair))
-            if rise < SETTLED:
+                rise = max(rise, _back_up(problem, work, pair, weighs_all))
+            if rise < SETTLED and weighs_all:
                 break
+            weighs_all = rise < SETTLED or sweep % FULL_SWEEP_EVERY == 0 or sweep + 1 == sweeps
 
 
 @portable
-def _estimate(
-    problem: Problem, reward: np.ndarray, stays: np.ndarray, pair_values: np.ndarray, pair: int
-) -> float:
-    """The pair's value if each move to a pair that is further off stayed in place. This fills `stays`."""
+def _estimate(problem: Problem, work: _Sweeps, pair: int) -> float:
+    """The pair's value if each move to a pair that is further off stayed in place.
+
+    This fills its candidates' `reward` and `stays`.
+    """
     best = -np.inf
-    for candidate in range(problem.first_candidate[pair], problem.first_candidate[pair + 1]):
-        total, nearer, stay = reward[candidate], 0.0, 0.0
-        for link in range(problem.first_link[candidate], problem.first_link[candidate + 1]):
+    for candidate in range(index(problem.first_candidate[pair]), index(problem.first_candidate[pair + 1])):
+        reward, later, nearer, stay = 0.0, 0.0, 0.0, 0.0
+        for link in range(index(problem.first_link[candidate]), index(problem.first_link[candidate + 1])):
             onward, chance = problem.next_pair[index(link)], problem.probability[index(link)]
-            total += chance * pair_values[onward]
+            reward += chance * problem.reward[index(link)]
+            later += chance * work.pair_values[onward]
             nearer += chance * (onward < pair)
             stay += chance * (onward == pair)
-        stays[candidate] = stay
+        work.reward[candidate], work.stays[candidate] = reward, stay
         if nearer > 0:
-            best = max(best, total / nearer)
+            best = max(best, (reward + later) / nearer)
     return best
 
 
 @portable
-def _back_up(
-    problem: Problem,
-    reward: np.ndarray,
-    stays: np.ndarray,
-    pair_values: np.ndarray,
-    values: np.ndarray,
-    pair: int,
-) -> float:
+def _back_up(problem: Problem, work: _Sweeps, pair: int, weighs_all: bool) -> float:
     """Raise the pair's value to its best candidate's, if repeated until it leaves. Return by how much."""
-    old = best = pair_values[pair]
+    pair_values, leader = work.pair_values, index(work.leader[pair])
+    first, stop = leader, leader + 1
+    if weighs_all:
+        first, stop = index(problem.first_candidate[pair]), index(problem.first_candidate[pair + 1])
+    old, best = pair_values[pair], -np.inf
     pair_values[pair] = 0.0
-    for candidate in range(index(problem.first_candidate[pair]), index(problem.first_candidate[pair + 1])):
-        total = reward[index(candidate)]
+    for candidate in range(first, stop):
+        total = work.reward[index(candidate)]
         for link in range(index(problem.first_link[candidate]), index(problem.first_link[candidate + 1])):
             total += problem.probability[index(link)] * pair_values[problem.next_pair[index(link)]]
-        stay = stays[index(candidate)]
-        values[index(candidate)] = total + stay * old
-        best = max(best, total / max(1 - stay, 1e-15) if stay else total)
-    pair_values[pair] = best
-    return best - old
+        stay = work.stays[index(candidate)]
+        work.values[index(candidate)] = total + stay * old
+        repeated = total / max(1 - stay, 1e-15) if stay else total
+        leader = candidate if repeated > best else leader
+        best = max(best, repeated)
+    pair_values[pair], work.leader[pair] = max(best, old), leader
+    return pair_values[pair] - old

@@ -25,6 +25,7 @@ MAX_ORDER = 100_000
 MAX_NUMBERS = 500_000_000
 # A ball that is cut short has at least so many nodes. It saves work if the whole one has SAVING times more.
 LEAST_BALL, SAVING, SAMPLED_NODES = 128, 32, 64
+CUT_SERIES = 0.01  # The series of such a ball may move a phase by this share of `wavelet.tolerance`.
 BAD_WEIGHTS = "Edge weights must be finite numbers of at least 0. Correct them, or pass weight=None."
 
 
@@ -120,19 +121,23 @@ def _cut_short(heat: "HeatFilter", wavelet: Wavelet, whole_heat: Callable[[], np
     graph = sparse.csr_array(links, shape=(nodes, nodes))
     steps = dijkstra(graph, indices=nodes // 2, unweighted=True, limit=heat.order[0])
 
-    @cache
-    def embedded(most: int) -> np.ndarray:
+    reach = np.isfinite(steps).sum()
+    if reach < LEAST_BALL * SAVING:
+        return heat
+
+    def embedded(each: "HeatFilter") -> np.ndarray:
         sums = np.zeros((nodes, wavelet.samples), complex)
-        _add_wavelets(heat._replace(most_nodes=most), sample, wavelet, whole_heat, sums, lambda _: None)
+        _add_wavelets(each, sample, wavelet, whole_heat, sums, lambda _: None)
         return sums[sample].view(float)
 
-    most = LEAST_BALL
-    while most * SAVING <= np.isfinite(steps).sum():
-        exact = embedded(nodes)
-        error = np.linalg.norm(embedded(most) - exact) / np.sqrt(len(exact))
+    exact = embedded(heat)
+    order = _orders(np.abs(heat.coefficient), CUT_SERIES * wavelet.tolerance / wavelet.t_max)
+    cut = heat._replace(order=order, most_nodes=LEAST_BALL)
+    while cut.most_nodes * SAVING <= reach:
+        error = np.linalg.norm(embedded(cut) - exact) / np.sqrt(len(exact))
         if error <= wavelet.tolerance * np.linalg.norm(np.ptp(exact, axis=0)):
-            return heat._replace(most_nodes=most)
-        most *= 2
+            return cut
+        cut = cut._replace(most_nodes=2 * cut.most_nodes)
     return heat
 
 
@@ -215,5 +220,10 @@ def _chebyshev_series(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         )
     k = np.arange(int(enough))
     size = np.where(k > 0, 2, 1) * ive(k, z[:, None])
-    order = np.count_nonzero(np.cumsum(size[:, ::-1], axis=1) > TOLERANCE, axis=1) - 1
-    return size * (-1.0) ** k, np.maximum.accumulate(order).astype(np.int32)
+    return size * (-1.0) ** k, _orders(size, TOLERANCE)
+
+
+def _orders(size: np.ndarray, tolerance: float) -> np.ndarray:
+    """Each series' lowest order at which the sizes of the coefficients left out add up to the tolerance."""
+    order = np.count_nonzero(np.cumsum(size[:, ::-1], axis=1) > tolerance, axis=1) - 1
+    return np.maximum.accumulate(order.clip(0)).astype(np.int32)
