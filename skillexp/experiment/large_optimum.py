@@ -14,7 +14,7 @@ from skillexp.skills.routes import SkillTargets, shortest_routes
 from skillexp.skills.solving import best_choices, optimality_gaps
 from skillexp.worlds.table import TableWorld
 
-SWEEPS = 200
+SWEEPS = 300
 SIMULATED_STEPS, FEWEST_RUNS = 2**23, 64
 
 

@@ -21,6 +21,7 @@ ALPHA_DECAY = 0.5
 TOLERANCE = 0.02
 CHOICES_PER_STATE = 10  # an episode is cut off after this many choices for each state of its skill
 MOST_ROUNDS, FEWEST_ROUNDS, LEVEL_EPISODES = 2000, 200, 2**25
+MEAN_CHOICES = 100.0  # Without it, a skill that hardly ever ends would cost the square of its states.
 
 
 class Effort(NamedTuple):
@@ -51,11 +52,14 @@ class Budget(NamedTuple):
 
     most: int
     mean: int  # What one skill leaves of it, the next may use.
+    choices: float  # for each of those episodes, on average
 
 
 def budget_for(pairs: int, rounds: int | None) -> Budget:
     """That of a level with so many pairs, unless the user gave the `rounds`."""
-    return Budget(rounds or MOST_ROUNDS, rounds or max(LEVEL_EPISODES // pairs, FEWEST_ROUNDS))
+    if rounds:
+        return Budget(rounds, rounds, np.inf)
+    return Budget(MOST_ROUNDS, max(LEVEL_EPISODES // pairs, FEWEST_ROUNDS), MEAN_CHOICES)
 
 
 def learn(
@@ -86,7 +90,7 @@ def learn(
         for own in np.split(starts, policies.first_pair[1:-1]):
             episodes += budget.mean * len(own)
             allowed = min(budget.most, episodes // max(len(own), 1))
-            spent, rounds, converged = _learn_skill(problem, learner, own, allowed)
+            spent, rounds, converged = _learn_skill(problem, learner, own, allowed, budget.choices)
             episodes -= rounds * len(own)
             steps, unconverged = steps + spent, unconverged + (not converged)
             bar.update(len(own))
@@ -158,12 +162,15 @@ def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
 
 @hot
 def _learn_skill(
-    problem: Problem, learner: _Learner, starts: np.ndarray, rounds: int
+    problem: Problem, learner: _Learner, starts: np.ndarray, rounds: int, mean_choices: float
 ) -> tuple[float, int, bool]:
     """The steps and rounds that it took, and whether the skill converged."""
     steps, values, stream = 0.0, learner.values, learner.stream
+    choices_left = mean_choices * rounds * len(starts)
     for done in range(1, rounds + 1):
         for pair in starts:
+            if choices_left <= 0:
+                return steps, rounds, _converged(problem, learner, starts)
             for _choice in range(CHOICES_PER_STATE * len(starts)):
                 chosen = index(_choose(problem, learner, index(pair)))
                 link = draw(
@@ -176,7 +183,7 @@ def _learn_skill(
                 if set_value(learner, left, chosen, value):
                     rank(problem.first_candidate, learner, left)
                 learner.updates[chosen] += 1
-                steps += problem.duration[chosen]
+                steps, choices_left = steps + problem.duration[chosen], choices_left - 1
                 if pair < 0:
                     break
         if _converged(problem, learner, starts):

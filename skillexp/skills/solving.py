@@ -12,7 +12,7 @@ from skillexp.skills.model import Policies, can_take, onward_chances
 from skillexp.skills.problem import Problem
 
 TIE = 1e-9  # far below the cost of a step, so that tied choices never form a loop
-MOST_SWEEPS, FULL_SWEEP_EVERY = 24, 3
+MOST_SWEEPS, FULL_SWEEP_EVERY = 100, 3
 SETTLED = 2e-4  # a skill's sweeps end once none raises a value by more: a fifth of a step's cost
 
 

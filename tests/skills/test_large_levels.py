@@ -74,6 +74,17 @@ def test_sweeps_likely_exits_and_sampled_figures_are_near_the_exact_ones(method,
         assert ours.duration == pytest.approx(true.duration, rel=0.08)
 
 
+@pytest.mark.parametrize("slip", [0.3, 0.5])
+def test_sweeps_come_near_the_exact_plan_in_a_large_cluster_with_many_slips(slip, monkeypatch):
+    domain, hierarchy = domains.empty_room(18, 18, slip), np.arange(18 * 18)
+    hierarchy = Hierarchy(np.unique(hierarchy * (hierarchy % 47 == 0), return_inverse=True)[1][None])
+    (exact,) = built(domain, hierarchy).levels
+    monkeypatch.setattr("skillexp.skills.improving.is_exact", lambda *_: False)
+    (swept,) = built(domain, hierarchy).levels
+    assert exact.exact and not swept.exact
+    assert swept.success == pytest.approx(exact.success, abs=0.001)
+
+
 def test_a_level_with_too_many_exits_is_not_planned_on(all_large, monkeypatch):
     domain = domains.four_rooms(slip=0.2)
     hierarchy = louvain(domain.graph, np.random.default_rng(0))
@@ -128,3 +139,13 @@ def test_a_large_levels_budget_is_shared_out_unless_it_is_given(monkeypatch):
     domain, halves = corridor(60), Hierarchy(np.arange(60, dtype=np.int32)[None] // 30)
     assert built(domain, halves, name="macro_q").effort.unconverged == 2
     assert built(domain, halves, name="macro_q", budget=2000).effort.unconverged == 0
+
+
+def test_the_default_budget_limits_the_choices_of_a_skill_that_hardly_ever_ends(monkeypatch):
+    monkeypatch.setattr(macro_q, "MOST_ROUNDS", 3)
+    # A ring of 200 states has one way out, which opens once in a million tries.
+    ring = [(s, 0, (s + 1) % 200, 1) for s in range(200)]
+    domain = domain_of([*ring, (0, 1, 0, 1 - 1e-6), (0, 1, 200, 1e-6)], goals=[200])
+    hierarchy, episodes, longest = Hierarchy(np.arange(201, dtype=np.int32)[None] // 200), 3 * 200, 10 * 200
+    assert built(domain, hierarchy, name="macro_q").effort.steps == 100 * episodes
+    assert built(domain, hierarchy, name="macro_q", budget=1).effort.steps == 200 * longest
