@@ -63,6 +63,8 @@ class MethodFacts(NamedTuple):
     settings: type[Section] | None = None  # its own `method.*` settings, which it takes as keyword arguments
     sections: tuple[str, ...] = ()  # which of wavelet, clustering and louvain it takes, each as one argument
     ignores: tuple[str, ...] = ()  # keys that never change its result; "skills." stands for a whole section
+    # The memory that its work, or the skills that it leads to, take at least under default settings.
+    bytes_per_state: int = 0
 
 
 # Only a hierarchy of clusters has levels to keep, drop or flatten.
@@ -71,10 +73,10 @@ _REBUILDS = tuple(LearnedModel.prefix + item.name for item in fields(LearnedMode
 
 METHODS: dict[str, MethodFacts] = {
     "primitive": MethodFacts(ignores=("skills.", "agent.n_step", *_REBUILDS)),
-    "graphwave": MethodFacts(sections=("wavelet", "clustering", "louvain")),
-    "louvain": MethodFacts(sections=("louvain",)),
-    "auto": MethodFacts(Auto, ignores=_LEVELS),
-    "leiden": MethodFacts(sections=("louvain",), ignores=("louvain.engine",)),
+    "graphwave": MethodFacts(sections=("wavelet", "clustering", "louvain"), bytes_per_state=2500),
+    "louvain": MethodFacts(sections=("louvain",), bytes_per_state=1000),
+    "auto": MethodFacts(Auto, ignores=_LEVELS, bytes_per_state=3500),
+    "leiden": MethodFacts(sections=("louvain",), ignores=("louvain.engine",), bytes_per_state=1000),
     "label_propagation": MethodFacts(),
     "edge_betweenness": MethodFacts(),
     "node_betweenness": MethodFacts(NodeBetweenness, ignores=_LEVELS),
@@ -82,7 +84,9 @@ METHODS: dict[str, MethodFacts] = {
     "eigenoptions": MethodFacts(Eigenoptions, ignores=(*_LEVELS, "skills.name", "skills.budget")),
     "covering": MethodFacts(Covering, ignores=_LEVELS),
     "random": MethodFacts(
-        sections=("clustering", "louvain"), ignores=("clustering.linkage", "clustering.tolerance")
+        sections=("clustering", "louvain"),
+        ignores=("clustering.linkage", "clustering.tolerance"),
+        bytes_per_state=2500,
     ),
     "file": MethodFacts(File),
 }

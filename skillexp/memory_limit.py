@@ -4,6 +4,7 @@ import os
 import resource
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 # A limit of `ulimit`, and the field of /proc/self/statm that says how much of it is in use.
 _LIMITS = {resource.RLIMIT_AS: 0, resource.RLIMIT_DATA: 5}
 _RESIDENT = 1
+_ahead: ContextVar[tuple[str, int] | None] = ContextVar("ahead", default=None)
 
 
 def usable_bytes() -> int:
@@ -63,6 +65,27 @@ def copies_that_fit(
             f"{most * bytes_each / 1e9:,.1f} GB can be used here. {cure}"
         )
     return int(most / max(items, 1))
+
+
+def check_states(states: float, method: str, bytes_each: int) -> None:
+    """Refuse more states than a method has room for."""
+    cure = "Use a smaller domain, or allow the process more."
+    copies_that_fit(states, bytes_each, cure, f"method={method}")
+
+
+@contextmanager
+def method_ahead(method: str, bytes_each: int) -> Iterator[None]:
+    """Within this, `check_method_ahead` refuses a domain before it is made, which can take seconds."""
+    token = _ahead.set((method, bytes_each))
+    try:
+        yield
+    finally:
+        _ahead.reset(token)
+
+
+def check_method_ahead(states: float) -> None:
+    if ahead := _ahead.get():
+        check_states(states, *ahead)
 
 
 @contextmanager

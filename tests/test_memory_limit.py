@@ -1,5 +1,6 @@
 """Runs are refused by the memory that the process may use, and not by what the machine has."""
 
+import resource
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 
 from skillexp import InputError, domains, run
 from skillexp.memory_limit import cgroup_limit
-from tests.cli.helpers import write
+from tests.cli.helpers import statuses, train, write
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,8 @@ tables_that_fit(room.dynamics, found, sx.Skills())
 
 
 @pytest.mark.parametrize(
-    ("method", "what"), [("graphwave", "GraphWave"), ("louvain", "Louvain"), ("auto", "The skills")]
+    ("method", "what"),
+    [("graphwave", "method=graphwave"), ("louvain", "method=louvain"), ("auto", "The skills")],
 )
 def test_what_cannot_fit_a_cgroup_is_refused_before_the_work(method, what, monkeypatch):
     domain = domains.empty_room(1, 100_000)
@@ -57,3 +59,13 @@ def test_memory_that_runs_out_all_the_same_gives_a_short_error():
 
     with pytest.raises(InputError, match="Memory ran out"):
         run(domains.hanoi(), greedy_method, trials=1)
+
+
+def test_the_command_refuses_a_domain_too_large_for_its_method_before_making_it():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, resource.RLIM_INFINITY))
+
+    error = train(
+        "domain=office", "domain.floors=1400", "method=graphwave", status=1, preexec_fn=limit
+    ).stderr
+    assert error.startswith("Error: method=graphwave would need about 4.5 GB") and statuses() == []

@@ -6,6 +6,7 @@ Nothing here imports NumPy or MLflow, so that errors come at once.
 
 import json
 import re
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from typing import Any, get_args
 
@@ -15,8 +16,9 @@ from skillexp.catalog import METHODS, MethodFacts
 from skillexp.cli.config import METHOD_SECTIONS, OPTION_GROUPS, SECTIONS, Config, TopLevel, defaults_of
 from skillexp.cli.errors import unknown_setting
 from skillexp.errors import InputError
+from skillexp.memory_limit import method_ahead
 from skillexp.rules import Section
-from skillexp.settings import OPTIONS, Agent
+from skillexp.settings import OPTIONS, Agent, Wavelet
 
 KEYS = [kind.prefix + name for kind in [*SECTIONS.values(), TopLevel, Agent] for name in defaults_of(kind)]
 
@@ -49,6 +51,19 @@ def make_job(composed: DictConfig, choices: Any) -> Config:
 def method_facts(job: Config) -> MethodFacts:
     """What the catalog says of the job's method, which is nothing for a user's own."""
     return METHODS.get(str(job["method"]["_target_"]).removeprefix("skillexp.discovery."), MethodFacts())
+
+
+def room_for_method(job: Config) -> AbstractContextManager[None]:
+    """Within this, a domain whose every state the job's method would have to hold is refused early.
+
+    That is left to the method itself where a setting may lower its need.
+    """
+    facts = method_facts(job)
+    is_usual = not facts.settings or make_section(facts.settings, job["method"]) == facts.settings()
+    is_usual &= job.get("wavelet", {}).get("samples", Wavelet.samples) >= Wavelet.samples
+    if facts.bytes_per_state and is_usual and job["model"].get("_option_") != "learned":
+        return method_ahead(job["method"]["_name_"], facts.bytes_per_state)
+    return nullcontext()
 
 
 def section_class(name: str, values: Any) -> type[Section] | None:

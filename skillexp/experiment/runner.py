@@ -21,10 +21,9 @@ from skillexp.experiment.result import Trial
 from skillexp.experiment.scoring import trial_score
 from skillexp.experiment.seeds import Purpose, agent_streams, instance_seeds, rng_for
 from skillexp.experiment.table_trial import TableTrial
-from skillexp.experiment.tasks import scored_tasks
+from skillexp.experiment.tasks import check_room_for_tasks, scored_tasks
 from skillexp.experiment.threads import in_threads
 from skillexp.experiment.trial import Setup, TrialRecord
-from skillexp.memory_limit import copies_that_fit
 from skillexp.progress import progress_bar
 from skillexp.rules import Section
 from skillexp.settings import DoorChange, LearnedModel, NoChange, Phases, Skills
@@ -36,7 +35,6 @@ from skillexp.worlds.live import live_worlds
 Cache = Callable[[str, int, Callable[[], Any]], Any]
 
 STAGES = ("hierarchy", "skills", "agent")
-BYTES_PER_OUTCOME = 50  # for a task and its bounds
 
 
 @dataclass
@@ -86,9 +84,7 @@ class Runner:
             return phases_of(self.domain, drawn[trial], self.change, self.protocol, rng)
 
         # What can be refused is tried before any trial trains.
-        copies_that_fit(
-            len(self.domain.dynamics.next_state), BYTES_PER_OUTCOME, "Use a smaller domain.", "The task"
-        )
+        check_room_for_tasks(self.domain.dynamics)
         if known:
             with self._timing():
                 (found,) = in_threads(lambda _: self._discover_first(trials, only), 1, 1, self._stop)

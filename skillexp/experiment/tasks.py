@@ -13,12 +13,16 @@ from skillexp.experiment.seeds import Purpose, rng_for
 from skillexp.experiment.threads import in_threads
 from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain
+from skillexp.mdp.dynamics import Dynamics
 from skillexp.mdp.returns import Bounds, exceeds, return_bounds
 from skillexp.mdp.task import MDP, Task, arrivals, make_mdp
 from skillexp.mdp.traits import delivery_goals
+from skillexp.memory_limit import copies_that_fit
 from skillexp.progress import progress_bar
+from skillexp.skills import model
 
 ATTEMPTS = 20
+BYTES_PER_OUTCOME = 50  # for a task and its bounds
 
 
 class ScoredTask(NamedTuple):
@@ -32,6 +36,12 @@ class ScoredTask(NamedTuple):
     @property
     def goal(self) -> int:
         return int(self.task.goals[0]) if len(self.task.goals) == 1 else -1
+
+
+def check_room_for_tasks(dynamics: Dynamics) -> None:
+    """Under chance, a large task's optimum is planned as a skill, which takes more."""
+    each = BYTES_PER_OUTCOME + (0 if dynamics.deterministic else model.BYTES_PER_OUTCOME)
+    copies_that_fit(len(dynamics.next_state), each, "Use a smaller domain.", "The task")
 
 
 def scored_tasks(

@@ -12,7 +12,7 @@ from skillexp.mdp.distances import Distances
 from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets
 from skillexp.mdp.task import STEP_COST, Task
-from skillexp.memory_limit import copies_that_fit
+from skillexp.memory_limit import check_method_ahead, copies_that_fit
 
 MAX_STATES = 2_000_000
 BYTES_PER_STATE = 400  # while a domain is made
@@ -38,6 +38,7 @@ def check_size(states: float, cure: str) -> None:
     if states > MAX_STATES:
         raise InputError(f"The domain would have more than {MAX_STATES:,} states, which is the limit. {cure}")
     copies_that_fit(states, BYTES_PER_STATE, cure, "The domain")
+    check_method_ahead(states)
 
 
 def build_domain(

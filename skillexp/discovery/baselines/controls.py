@@ -10,8 +10,6 @@ from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import Clustering, Louvain
 
-BYTES_PER_STATE = 2500
-
 
 def primitive(graph: StateGraph, rng: np.random.Generator) -> None:
     """No skills: the agent has only the actions."""
@@ -24,7 +22,7 @@ def random(
     louvain: Louvain = Louvain(),
 ) -> Hierarchy:
     """GraphWave without its embedding: merge along random edges, and cut at the same cluster counts."""
-    check_room(graph, "method=random", BYTES_PER_STATE)
+    check_room(graph, "random")
     cuts = candidate_cuts(graph, rng, clustering, louvain)
     tree = random_tree(graph.states, *edges(graph), rng)
     hierarchies = [cut(graph, tree, counts) for counts in cuts]

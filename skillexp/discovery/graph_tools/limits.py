@@ -1,8 +1,9 @@
 """The size limits of methods, and the memory that they need."""
 
+from skillexp.catalog import METHODS
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
-from skillexp.memory_limit import copies_that_fit
+from skillexp.memory_limit import check_states
 
 LARGE_STATES = 12_000  # Past these, defaults change to what stays near linear.
 
@@ -17,9 +18,7 @@ def check_limit(graph: StateGraph, what: str, states: int, edges: int, cure: str
             )
 
 
-def check_room(graph: StateGraph, what: str, bytes_per_state: int) -> None:
-    """Refuse a graph at once if the method's work, or the skills that it usually leads to, would not fit."""
+def check_room(graph: StateGraph, method: str, times: float = 1) -> None:
+    """Refuse a graph at once if a method would not fit, at so many `times` its usual memory."""
     if graph.states > LARGE_STATES:
-        copies_that_fit(
-            graph.states, bytes_per_state, "Use a smaller domain, or allow the process more.", what
-        )
+        check_states(graph.states, method, round(times * METHODS[method].bytes_per_state))

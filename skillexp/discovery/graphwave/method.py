@@ -15,7 +15,6 @@ from skillexp.discovery.kinds import Hierarchy
 from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.settings import Clustering, Louvain, Wavelet
 
-BYTES_PER_SAMPLE = 100  # of one state's embedding
 SCALES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)  # among which `by_score` chooses
 
 
@@ -47,7 +46,7 @@ def graphwave_choice(
     What is set to `by_score` is chosen for the lowest skill score: the scale first, and then the cut.
     """
     scales = SCALES if wavelet.scale == "by_score" else [wavelet.scale]
-    check_room(graph, "GraphWave", BYTES_PER_SAMPLE * wavelet.samples * np.size(scales))
+    check_room(graph, "graphwave", times=wavelet.samples / Wavelet.samples * np.size(scales))
     cuts = candidate_cuts(graph, rng, clustering, louvain)
     fewest = min((clusters for counts in cuts for clusters in counts), default=graph.states)
     trees = [

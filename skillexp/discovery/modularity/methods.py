@@ -23,13 +23,12 @@ from skillexp.settings import Louvain
 KEPT_STATES = 4_000_000
 # The graphs for which `auto` takes python-louvain. A learned one is clustered again at each rebuild.
 SMALL_STATES, SMALL_EDGES, SMALL_LEARNED_EDGES = 2500, 5000, 400
-BYTES_PER_STATE = 1000
 LEAST_GAIN = 1e-4  # in modularity, for scikit-network to make another pass over the nodes
 
 
 def louvain(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louvain()) -> Hierarchy:
     """Louvain's levels, split into connected clusters, as in Evans and Şimşek (2023)."""
-    check_room(graph, "Louvain", BYTES_PER_STATE)
+    check_room(graph, "louvain")
     if louvain.engine == "auto":
         louvain = replace(louvain, engine=_engine_by_size(graph))
     if louvain.engine == "python_louvain":
@@ -42,7 +41,7 @@ def leiden(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louva
 
     igraph's Leiden gives only its final partition, and not the refinements that it passed through.
     """
-    check_room(graph, "Leiden", BYTES_PER_STATE)
+    check_room(graph, "leiden")
     (tail, head), resolution = edges(graph), louvain.resolution
     if len(tail) == 0:
         return useful_levels(graph, [])
