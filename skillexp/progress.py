@@ -1,6 +1,11 @@
 """Progress bars for long stages."""
 
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
 from tqdm import tqdm
+
+T = TypeVar("T")
 
 
 def progress_bar(stage: str, total: int | None, unit: str = "") -> tqdm:
@@ -20,3 +25,11 @@ def progress_bar(stage: str, total: int | None, unit: str = "") -> tqdm:
         leave=False,
         disable=None,
     )
+
+
+def with_progress(stage: str, items: Sequence[T], unit: str) -> Iterator[T]:
+    """The items, while such a bar counts those that are done."""
+    with progress_bar(stage, len(items), unit) as bar:
+        for item in items:
+            yield item
+            bar.update()

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from skillexp import InputError, Louvain, Wavelet, domains
-from skillexp.discovery import leiden, louvain
+from skillexp.discovery import label_propagation, leiden, louvain
 from skillexp.discovery.graph_tools.long_calls import interruptibly
 from skillexp.discovery.graph_tools.partitions import modularity_of
 from skillexp.discovery.graphwave import wavelets
@@ -71,3 +71,12 @@ def test_a_long_call_gives_its_result_or_a_short_error():
     assert interruptibly("asking", os.getppid, is_long=True) == os.getpid()
     with pytest.raises(InputError, match="The process for dying died"):
         interruptibly("dying", lambda: os._exit(1), is_long=True)
+
+
+def test_fast_label_propagation_finds_as_modular_a_level(monkeypatch):
+    graph = domains.rooms(8, 8).graph
+    (usual,) = label_propagation(graph, rng(0)).labels
+    monkeypatch.setattr("skillexp.discovery.baselines.propagation.LARGE_STATES", 0)
+    (fast,), (again,) = (label_propagation(graph, rng(0)).labels for _ in range(2))
+    assert np.array_equal(fast, again)
+    assert modularity_of(graph, fast, 1) == pytest.approx(modularity_of(graph, usual, 1), abs=0.01)
