@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from threading import RLock
+from threading import Event, RLock
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from skillexp.errors import InputError
 
-TICK = 0.1  # seconds between two calls of `is_wanted`
+TICK = 0.1  # seconds between two looks at `stop`
 
 
 def can_fork() -> bool:
@@ -47,12 +47,12 @@ def forks(work: Callable[[int], object], count: int, daemon: bool = False) -> It
             process.join()
 
 
-def ask(pipe: Connection, index: int, is_wanted: Callable[[], bool], if_it_dies: str) -> Any:
-    """`work(index)` from a fork, or None once the result is no longer wanted."""
+def ask(pipe: Connection, index: int, stop: Event, if_it_dies: str) -> Any:
+    """`work(index)` from a fork, or None if `stop` is set first."""
     try:
         pipe.send(index)
         while not pipe.poll(TICK):
-            if not is_wanted():
+            if stop.is_set():
                 return None
         result = pipe.recv()
     except (EOFError, OSError):

@@ -17,6 +17,7 @@ from skillexp.cli.plan import Plan, config_file, own_code, run_arguments
 from skillexp.cli.stages import StageCache
 from skillexp.cli.targets import built_domain, input_digest
 from skillexp.errors import InputError
+from skillexp.progress import progress_bar
 from skillexp.tracking.background import BackgroundRecorders, Recorders
 from skillexp.tracking.record import Heading, Record, make_record
 from skillexp.tracking.recorder import Recorder
@@ -46,7 +47,8 @@ class Command(metaclass=Singleton):
             asked = {plan.identity for plan in unforced if plan.place == place}
             answers[place] = recorders().call(place, Recorder.finished, asked, self.requested)
         _load_engine()
-        stored = {place: answer.result() for place, answer in answers.items()}
+        with progress_bar("opening the store"):
+            stored = {place: answer.result() for place, answer in answers.items()}
         found = {plan: stored[plan.place].get(plan.identity) for plan in unforced}
         uses = Counter(plan.stages for plan in plans if not found.get(plan))
         self.shared_stages = {key for key in uses if uses[key] > 1}
@@ -90,7 +92,8 @@ class Command(metaclass=Singleton):
             if "_sha256_" in option and option["_sha256_"] != input_digest(option):
                 raise InputError(f"{option['path']} changed during the run. Repeat the command.")
         code = own_code(config) if plan.job["keep_source"] else {}
-        record = make_record(heading, result, config_file(plan), code, plan.job["keep_megabytes"])
+        with progress_bar("storing"):
+            record = make_record(heading, result, config_file(plan), code, plan.job["keep_megabytes"])
         record.metrics["seconds/domain"] = seconds
         return record
 

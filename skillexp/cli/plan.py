@@ -15,6 +15,7 @@ from skillexp.cli.job import as_typed, flatten, make_section, method_facts, sect
 from skillexp.cli.targets import bound, built_domain, checked, escaped, option_file, pop_common, with_types
 from skillexp.errors import InputError
 from skillexp.own_code import OwnCode, code_of_targets, is_built_in
+from skillexp.progress import progress_bar
 from skillexp.rules import Section
 from skillexp.settings import OPTIONS, Abstraction, OwnAbstraction, option_name
 from skillexp.source import digest, file_digest
@@ -74,8 +75,9 @@ def make_plan(job: Config, made: Mapping[str, Made] = {}) -> Plan:
     if job["tuned"] is not None:
         config |= {"tuned": sorted(job["tuned"])}
     objects = {name: each.value for name, each in made.items()}
-    domain = objects["domain"] = objects.get("domain") or built_domain(config["domain"])[0]
-    _fill(config, config, unused, objects)
+    with progress_bar("domain"):
+        domain = objects["domain"] = objects.get("domain") or built_domain(config["domain"])[0]
+        _fill(config, config, unused, objects)
     kept = ("change", "abstraction")  # The other defaults follow these, as they do the domain.
     _fill(
         usual,

@@ -31,7 +31,7 @@ def in_processes(
         while not stop.is_set() and (index := next(later, None)) is not None:
             if worker == 0:
                 results[index] = work(index)
-            elif (result := ask(pipes[worker - 1], index, lambda: not stop.is_set(), DIED)) is not None:
+            elif (result := ask(pipes[worker - 1], index, stop, DIED)) is not None:
                 fetched(results.setdefault(index, result))
 
     with forks(work, workers - 1) as pipes:

@@ -86,7 +86,7 @@ class Runner:
         # What can be refused is tried before any trial trains.
         check_room_for_tasks(self.domain.dynamics)
         if known:
-            with self._timing():
+            with self._timing(), progress_bar("discovery"):
                 (found,) = in_threads(lambda _: self._discover_first(trials, only), 1, 1, self._stop)
             # The first trial's table stays in memory, to be returned.
             needed, enough = min(2, len(numbers)), min(threads + 1, len(numbers))
@@ -164,7 +164,7 @@ class Runner:
     ) -> tuple[Built, Hierarchy | None, SkillScore | None]:
         """The skills, the hierarchy if there is one, and the score. Other discoveries may not fit a cache."""
         found = first if is_first else self._discover(trial)
-        with self._stage("skills"):
+        with self._stage("skills"), progress_bar("skills"):
             rng = rng_for(self.seed, trial, Purpose.SKILLS)
             built = build_skills(
                 self.domain, found, self.skills, rng, isinstance(self.change, DoorChange | Phases)

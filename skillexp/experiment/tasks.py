@@ -49,7 +49,8 @@ def scored_tasks(
 ) -> list[ScoredTask]:
     """One for each trial. They do not depend on the method, so every method meets the same."""
     if kind == "default":
-        (own,) = in_threads(lambda _: score_task(domain, [domain.task], protocol), 1, 1, stop)
+        with progress_bar("task"):
+            (own,) = in_threads(lambda _: score_task(domain, [domain.task], protocol), 1, 1, stop)
         return [own._replace(shared_mdp=own.mdp(domain))] * len(trials)
     draw = getattr(TaskDrawer(domain), kind)
 

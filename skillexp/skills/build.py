@@ -86,7 +86,7 @@ class _Builder:
 
     def add_hierarchy(self, hierarchy: Hierarchy) -> None:
         levels, below = kept_levels(hierarchy, self.settings), self.moves
-        with progress_bar("skills", len(levels), "levels") as bar:
+        with progress_bar("building", len(levels), "levels") as bar:
             for level in levels:
                 whole = crossings(hierarchy.labels[level - 1], self.acting, below)
                 if len(whole.target) == 0:

@@ -23,7 +23,7 @@ def plan_rewards(
     """Each skill's best move wherever it can still gain. One skill is solved at a time, to save memory."""
     acting, candidates = np.unique(moves.state), Candidates(moves, len(names))
     states, choices = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
-    for skill, function in enumerate(with_progress("skills", rewards.functions, "skills")):
+    for skill, function in enumerate(with_progress("planning", rewards.functions, "skills")):
         if skill == 0 or rewards.stops is not None:
             allowed = acting if rewards.stops is None else acting[~np.isin(acting, rewards.stops[skill])]
             pairs = Policies(np.array([0, len(allowed)], np.int32), allowed, allowed)

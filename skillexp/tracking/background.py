@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from skillexp.errors import InputError
+from skillexp.progress import progress_bar
 from skillexp.tracking import unsent
 from skillexp.tracking.record import Record, with_pictures
 from skillexp.tracking.recorder import Ending, Recorder
@@ -102,7 +103,8 @@ class BackgroundRecorders(Recorders):
         """Show how the stores say that a command's runs ended. Raises if a computed result is in none."""
         places = [place for place, first in self._places.items() if not first.exception()]
         endings, waiting = [], 0
-        wait([self._submit(self._folder, Place(None, ""), id)])  # By then every result is stored or saved.
+        with progress_bar("storing"):  # By the end of this call, every result is stored or saved.
+            wait([self._submit(self._folder, Place(None, ""), id)])
         for place in places:
             waiting += self.call(place, Recorder.send_waiting).result()
             endings += self.call(place, Recorder.endings, launch).result()

@@ -1,6 +1,7 @@
 """Calls to igraph that take long. It holds Python's global lock, so that Ctrl-C would have to wait."""
 
 from collections.abc import Callable
+from threading import Event
 from typing import TypeVar
 
 from skillexp.forks import ask, can_fork, forks
@@ -14,10 +15,5 @@ def interruptibly(stage: str, call: Callable[[], T], is_long: bool) -> T:
     """What `call` returns. A long one runs in a fork, while a bar shows the time."""
     if not (is_long and can_fork()):
         return call()
-
-    def show_time() -> bool:
-        bar.update()
-        return True
-
-    with forks(lambda _: call(), 1, daemon=True) as (pipe,), progress_bar(stage, None) as bar:
-        return ask(pipe, 0, show_time, f"The process for {stage} died, most likely because memory ran out.")
+    with forks(lambda _: call(), 1, daemon=True) as (pipe,), progress_bar(stage):
+        return ask(pipe, 0, Event(), f"The process for {stage} died, most likely because memory ran out.")
