@@ -45,7 +45,7 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
 
 
 def _agent_seconds(domain: str, method: str, threads: tuple[int, ...], trials: int = 40) -> list[float]:
-    """The median time of a whole `run` for each thread count, with the skills made beforehand."""
+    """The median time of a whole `run` for each thread count, with skills and optimum made beforehand."""
     built, stored = getattr(domains, domain)(), {}
 
     def cache(stage, trial, compute):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from threading import Event
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -38,6 +39,10 @@ class ScoredTask(NamedTuple):
         return int(self.task.goals[0]) if len(self.task.goals) == 1 else -1
 
 
+# A domain's own task, by the length and mode of an evaluation. The runs of a sweep share it.
+_own_tasks: WeakKeyDictionary[Domain, dict[tuple[int, bool], ScoredTask]] = WeakKeyDictionary()
+
+
 def check_room_for_tasks(dynamics: Dynamics) -> None:
     """Under chance, a large task's optimum is planned as a skill, which takes more."""
     each = BYTES_PER_OUTCOME + (0 if dynamics.deterministic else model.BYTES_PER_OUTCOME)
@@ -49,8 +54,13 @@ def scored_tasks(
 ) -> list[ScoredTask]:
     """One for each trial. They do not depend on the method, so every method meets the same."""
     if kind == "default":
-        with progress_bar("task"):
-            (own,) = in_threads(lambda _: score_task(domain, [domain.task], protocol), 1, 1, stop)
+        known, evaluation = _own_tasks.setdefault(domain, {}), (protocol.evaluation_steps, protocol.restart)
+        if evaluation not in known:
+            with progress_bar("task"):
+                (known[evaluation],) = in_threads(
+                    lambda _: score_task(domain, [domain.task], protocol), 1, 1, stop
+                )
+        own = known[evaluation]
         return [own._replace(shared_mdp=own.mdp(domain))] * len(trials)
     draw = getattr(TaskDrawer(domain), kind)
 

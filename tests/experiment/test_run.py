@@ -155,3 +155,13 @@ def test_every_public_name_exists():
 def test_a_drawn_task_without_a_choice_is_drawn_again(graph, task):
     result = run(domains.from_networkx(graph, 1, 4), "primitive", task=task, training=SHORT)
     assert (result.optimal_return > result.worst_return).all()
+
+
+def test_runs_on_one_domain_share_an_optimum_only_if_they_evaluate_alike():
+    shared, short = domains.hanoi(), Training(1, 1)
+    for evaluation in (Evaluation(steps=50), Evaluation(steps=100), Evaluation("episode", 100)) * 2:
+        again, anew = (
+            run(each, "primitive", training=short, evaluation=evaluation, trials=1).optimal_return
+            for each in (shared, domains.hanoi())
+        )
+        assert again == anew
