@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, uniform
+from skillexp.compiled import draw_index, portable, uniform
 from skillexp.skills.table import SkillTable
 
 
@@ -13,7 +13,7 @@ class Curiosity(NamedTuple):
     frontier_stop: int  # the frontier skills come right after the actions, and before this skill
 
 
-@hot
+@portable
 def curious_choice(
     table: SkillTable, curiosity: Curiosity | None, state: int, epsilon: float, stream: np.ndarray
 ) -> int:

@@ -85,7 +85,7 @@ def _link(planner: Planner, first: int) -> None:
             planner.first_into[outcome.next_state] = at
 
 
-@hot
+@portable
 def learn_model(planner: Planner, table: SkillTable, q: QTable, jump: Jump, rates: Rates) -> None:
     """Count a jump that has really happened. The two planners that sweep then back up its entry."""
     state, entry, reward, discount, next_state, terminated = jump
@@ -113,7 +113,7 @@ def _doubt_everything(planner: Planner, table: SkillTable, q: QTable, optimistic
     _bound_everywhere(planner.plan, planner.tries, table, q)
 
 
-@hot
+@portable
 def plan_ahead(planner: Planner, table: SkillTable, q: QTable, rates: Rates, stream: np.ndarray) -> None:
     """Make one step's share of backups."""
     account = planner.account[0]

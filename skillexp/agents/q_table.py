@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, index, uniform
+from skillexp.compiled import draw_index, hot, index, portable, uniform
 from skillexp.engine.rollouts import Rollouts, recall
 from skillexp.skills.ranking import TOP, rank_all
 from skillexp.skills.table import PASSING, VALUED, SkillTable
@@ -36,7 +36,7 @@ def greedy(q: QTable, state: int, stream: np.ndarray) -> int:
     return entry
 
 
-@hot
+@portable
 def epsilon_greedy(table: SkillTable, q: QTable, state: int, epsilon: float, stream: np.ndarray) -> int:
     """With probability `epsilon`, any entry that can start in the state; otherwise a greedy one."""
     if uniform(stream) >= epsilon:
@@ -48,7 +48,7 @@ def epsilon_greedy(table: SkillTable, q: QTable, state: int, epsilon: float, str
             return entry
 
 
-@hot
+@portable
 def greedy_for_evaluation(
     q: QTable, state: int, rollouts: Rollouts, steps_left: int, stream: np.ndarray
 ) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.agents.q_table import QTable
-from skillexp.compiled import hot, index
+from skillexp.compiled import index, portable
 from skillexp.engine.call_stack import CallStack, next_entry
 from skillexp.skills.ranking import rank, set_value
 from skillexp.skills.table import SkillTable
@@ -33,7 +33,7 @@ class Jump(NamedTuple):
     terminated: bool
 
 
-@hot
+@portable
 def move_toward(q: QTable, state: int, entry: int, target: float, rates: Rates) -> bool:
     """Move a Q-value one step toward `target`. Return whether the state must now be ranked afresh."""
     alpha, old = rates.alpha, q.values[entry]
@@ -43,7 +43,7 @@ def move_toward(q: QTable, state: int, entry: int, target: float, rates: Rates) 
     return set_value(q, state, entry, old + alpha * (target - old))
 
 
-@hot
+@portable
 def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: int, rates: Rates) -> None:
     """Learn from a jump from s to s′. `caller` is the skill that chose it, or −1.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, index, record
+from skillexp.compiled import hot, index, portable, record
 from skillexp.skills.table import SkillTable, find_entry
 
 # A cache that is indexed by entry has at most this many slots, which the entries of a larger table share.
@@ -33,7 +33,7 @@ def new_stack(table: SkillTable) -> CallStack:
     return CallStack(np.zeros(table.level[-1] + 1, FRAME), np.zeros(min(len(table.skill), SLOTS), _ANSWER))
 
 
-@hot
+@portable
 def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> int:
     """The entry by which this entry's skill goes on in `state`, or −1 if the skill ends there.
 
@@ -69,7 +69,7 @@ def descend(
     return entry, depth
 
 
-@hot
+@portable
 def goes_on(table: SkillTable, stack: CallStack, depth: int, state: int, time: int) -> bool:
     """Move the innermost skill on to `state`, where what it called has ended. False if it ends there too.
 

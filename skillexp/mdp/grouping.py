@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skillexp.compiled import hot, index
+from skillexp.compiled import hot, index, portable
 from skillexp.mdp.dynamics import offsets
 
 
@@ -26,7 +26,7 @@ def _fill(keys: np.ndarray, free: np.ndarray, items: np.ndarray) -> None:
         free[keys[item]] += 1
 
 
-@hot
+@portable
 def find_sorted(keys: np.ndarray, first: int, stop: int, key: int) -> int:
     """The place of `key` in keys[first:stop], which rise and are not empty; some place there if it is absent.
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from skillexp.compiled import hot, uniform
+from skillexp.compiled import portable, uniform
 
 
-@hot
+@portable
 def draw(probability: np.ndarray, first: int, stop: int, stream: np.ndarray) -> int:
     """An index from `first` to `stop` − 1, whose probabilities sum to 1."""
     if stop - first > 1:

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from skillexp.compiled import hot, index, record
+from skillexp.compiled import hot, index, portable, record
 
 # A state's highest Q-value, how many of its entries have it, and the first of them.
 TOP = record(best="f8", ties="u4", leader="u4")
@@ -37,7 +37,7 @@ def rank_all(first_entry: np.ndarray, q: Ranked) -> None:
         rank(first_entry, q, state)
 
 
-@hot
+@portable
 def set_value(q: Ranked, state: int, entry: int, new: float) -> bool:
     """Change one Q-value. Return whether the state must now be ranked afresh."""
     old, top = q.values[entry], q.top[state]
