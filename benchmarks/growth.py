@@ -31,12 +31,12 @@ def measure(quick: bool = False) -> Iterator[tuple[str, str, str]]:
     for name in FAMILIES[:1] if quick else FAMILIES:
         make = getattr(families, name)
         for method in METHODS:
-            # At the largest size, slips and `auto` take minutes. The first family stands for all there.
-            is_first = name == FAMILIES[0]
-            sizes = SIZES[:3] if quick or (method == "auto" and not is_first) else SIZES
+            sizes = SIZES[:3] if quick else SIZES
             plain = [cost_of(partial(make, size, 0), method) for size in sizes]
             yield f"{name}, {method}", _described(plain), "8×"
-            slipping = [cost_of(partial(make, size, SLIP), method) for size in sizes[: 3 + is_first]]
+            if method == "auto" and name != FAMILIES[0]:  # It takes minutes, and slips add little to it.
+                sizes = SIZES[:3]
+            slipping = [cost_of(partial(make, size, SLIP), method) for size in sizes]
             time, memory = (
                 max(getattr(a, field) / getattr(b, field) for a, b in zip(slipping, plain, strict=False))
                 for field in ("seconds", "gigabytes")
