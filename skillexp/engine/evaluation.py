@@ -104,10 +104,9 @@ def _roll_out(
     state, entry, depth, reward = model.state_of(observation), chosen, 0, 0.0
     steps = actions = 0  # They differ where actions are held, and a skill's time limit counts actions.
     while True:
-        entry = index(entry)
         if table.call[entry] >= 0:  # From Python, even a call that does nothing takes time.
             entry, depth = descend(table, stack, depth, entry, state, actions)
-        response = world.step(index(observation), ~table.call[index(entry)], most - steps)
+        response = world.step(observation, table.skill[entry], most - steps)
         steps, actions = steps + response.steps, actions + 1
         observation, reward = _place(response), reward + response.reward
         state = model.state_of(observation) if observation >= 0 else -1
