@@ -61,11 +61,12 @@ def test_memory_that_runs_out_all_the_same_gives_a_short_error():
         run(domains.hanoi(), greedy_method, trials=1)
 
 
-def test_the_command_refuses_a_domain_too_large_for_its_method_before_making_it():
+@pytest.mark.parametrize(
+    ("job", "need"), [(["method=graphwave"], "4.5 GB"), (["method=louvain", "domain.slip=0.1"], "3.6 GB")]
+)
+def test_the_command_refuses_a_domain_too_large_for_its_method_before_making_it(job, need):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, resource.RLIM_INFINITY))
 
-    error = train(
-        "domain=office", "domain.floors=1400", "method=graphwave", status=1, preexec_fn=limit
-    ).stderr
-    assert error.startswith("Error: method=graphwave would need about 4.5 GB") and statuses() == []
+    error = train("domain=office", "domain.floors=1400", *job, status=1, preexec_fn=limit).stderr
+    assert error.startswith(f"Error: {job[0]} would need about {need}") and statuses() == []

@@ -21,6 +21,7 @@ from skillexp.rules import Section
 from skillexp.settings import OPTIONS, Agent, Wavelet
 
 KEYS = [kind.prefix + name for kind in [*SECTIONS.values(), TopLevel, Agent] for name in defaults_of(kind)]
+BYTES_WITH_SLIPS = 2000  # for a cell's sixteen outcomes in the task alone, whatever the method
 
 
 def make_job(composed: DictConfig, choices: Any) -> Config:
@@ -54,16 +55,17 @@ def method_facts(job: Config) -> MethodFacts:
 
 
 def room_for_method(job: Config) -> AbstractContextManager[None]:
-    """Within this, a domain whose every state the job's method would have to hold is refused early.
+    """Within this, a domain that is too large for the job is refused before it is made.
 
     That is left to the method itself where a setting may lower its need.
     """
     facts = method_facts(job)
     is_usual = not facts.settings or make_section(facts.settings, job["method"]) == facts.settings()
     is_usual &= job.get("wavelet", {}).get("samples", Wavelet.samples) >= Wavelet.samples
-    if facts.bytes_per_state and is_usual and job["model"].get("_option_") != "learned":
-        return method_ahead(job["method"]["_name_"], facts.bytes_per_state)
-    return nullcontext()
+    holds_all = is_usual and job["model"].get("_option_") != "learned"
+    slips = job["domain"].get("slip") and job["domain"]["_target_"].startswith("skillexp.domains.")
+    each = max(facts.bytes_per_state if holds_all else 0, BYTES_WITH_SLIPS if slips else 0)
+    return method_ahead(job["method"]["_name_"], each) if each else nullcontext()
 
 
 def section_class(name: str, values: Any) -> type[Section] | None:
