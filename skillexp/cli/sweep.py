@@ -18,7 +18,7 @@ from skillexp.cli.launchers import launcher_kind, sharing
 from skillexp.cli.plan import Plan, make_plan
 from skillexp.cli.summary import first_of
 from skillexp.errors import InputError
-from skillexp.progress import progress_bar
+from skillexp.progress import with_progress
 from skillexp.tracking.store import describe
 
 
@@ -28,12 +28,10 @@ def distinct_runs(grid: Grid) -> dict[Plan, list[str]]:
     if not grid.asks_hydra:
         domains = {repr(job["domain"]): number for number, (_, job) in reversed(list(enumerate(jobs)))}
         jobs.sort(key=lambda pair: domains[repr(pair[1]["domain"])])
-    with progress_bar("checking", len(jobs), "jobs") as bar:
-        for number, (overrides, job) in enumerate(jobs):
-            plan = make_plan(job)
-            stages, run = ("", number) if grid.asks_hydra else (plan.stages, (plan.place, plan.identity))
-            by_stages[stages].setdefault(run, (plan, overrides))
-            bar.update()
+    for number, (overrides, job) in enumerate(with_progress("checking", jobs, "jobs")):
+        plan = make_plan(job)
+        stages, run = ("", number) if grid.asks_hydra else (plan.stages, (plan.place, plan.identity))
+        by_stages[stages].setdefault(run, (plan, overrides))
     return dict(pair for group in by_stages.values() for pair in group.values())
 
 

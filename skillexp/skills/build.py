@@ -11,7 +11,7 @@ from skillexp.compiled import new_stream
 from skillexp.discovery.kinds import Discovery, Hierarchy, Rewards, Subgoals
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.graph import StateGraph
-from skillexp.progress import progress_bar
+from skillexp.progress import with_progress
 from skillexp.settings import Skills
 from skillexp.skills.effects import LayerChains, LevelFacts
 from skillexp.skills.improving import improve
@@ -86,16 +86,14 @@ class _Builder:
 
     def add_hierarchy(self, hierarchy: Hierarchy) -> None:
         levels, below = kept_levels(hierarchy, self.settings), self.moves
-        with progress_bar("building", len(levels), "levels") as bar:
-            for level in levels:
-                whole = crossings(hierarchy.labels[level - 1], self.acting, below)
-                if len(whole.target) == 0:
-                    break
-                targets = narrowed(whole, self.settings)
-                self.exact &= targets is whole
-                called = self.settings.structure != "flat" and level < levels[-1]
-                below = self._add_routes(level, targets, below, called) or self.moves
-                bar.update()
+        for level in with_progress("building", levels, "levels"):
+            whole = crossings(hierarchy.labels[level - 1], self.acting, below)
+            if len(whole.target) == 0:
+                break
+            targets = narrowed(whole, self.settings)
+            self.exact &= targets is whole
+            called = self.settings.structure != "flat" and level < levels[-1]
+            below = self._add_routes(level, targets, below, called) or self.moves
 
     def add_subgoals(self, subgoals: Subgoals) -> None:
         states, reach, below = np.asarray(subgoals.states), subgoal_reach(subgoals, self.states), self.moves

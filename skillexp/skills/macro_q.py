@@ -144,7 +144,8 @@ def _converged(problem: Problem, learner: _Learner, pairs: np.ndarray) -> bool:
         learner.loss[pair], total = gap, total + gap
         if total > allowed:
             return False
-    if not _always_ends(problem, learner, pairs):
+    # Without chance every choice is optimal by now, and optimal ones form no loop.
+    if allowed > 0 and not _always_ends(problem, learner, pairs):
         return False
     # A policy's loss is the sum of the gaps on its way. These sweeps approach it from below.
     while True:

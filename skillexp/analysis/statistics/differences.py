@@ -11,7 +11,7 @@ from skillexp.analysis.runs.configurations import Configuration, align, name_col
 from skillexp.analysis.runs.settings import grouped
 from skillexp.analysis.statistics import estimates
 from skillexp.analysis.statistics.estimates import UNIT, Estimate, Limits
-from skillexp.progress import progress_bar
+from skillexp.progress import with_progress
 
 ALL_DOMAINS = "all"
 DIFFERENCES = {"return": "difference", "regret": "regret_difference", "success": "success_difference"}
@@ -30,11 +30,7 @@ COLUMNS = [
 def comparisons_table(configurations: Sequence[Configuration], baselines: Sequence[Baseline]) -> pd.DataFrame:
     """A row for each comparison, then a row for each variant across all its domains."""
     compared = list(pairs(configurations, baselines))
-    rows = []
-    with progress_bar("comparing", len(compared), "pairs") as bar:
-        for one, baseline in compared:
-            rows.append(_compare(one, baseline))
-            bar.update()
+    rows = [_compare(one, baseline) for one, baseline in with_progress("comparing", compared, "pairs")]
     table = pd.DataFrame(rows + _across_domains(configurations), columns=COLUMNS)
     table["p_holm"] = estimates.holm(table["p_value"])
     return table.astype(
