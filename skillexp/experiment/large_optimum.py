@@ -14,7 +14,6 @@ from skillexp.skills.routes import SkillTargets, shortest_routes
 from skillexp.skills.solving import best_choices, optimality_gaps
 from skillexp.worlds.table import TableWorld
 
-SWEEPS = 300
 SIMULATED_STEPS, FEWEST_RUNS = 2**23, 64
 
 
@@ -41,7 +40,7 @@ def _quickest_actions(mdp: MDP, is_goal: np.ndarray, rng: np.random.Generator) -
     targets = SkillTargets(is_goal.astype(np.int32), np.array([False, True]), *skill)
     routes = shortest_routes(targets, moves, rng)
     problem = CrossingProblems(targets, moves, routes).of(slice(None), routes.policies, exact=False)
-    gaps = optimality_gaps(problem, routes.policies, False, SWEEPS)
+    gaps = optimality_gaps(problem, routes.policies, exact=False)
     action = np.full(len(is_goal), -1, np.int32)
     action[routes.policies.state] = mdp.action[best_choices(problem, routes.policies, gaps, rng)]
     return action

@@ -24,6 +24,7 @@ class Problem(NamedTuple):
     next_pair: np.ndarray  # int32 [links]
     probability: np.ndarray  # float64 [links]
     reward: np.ndarray  # float64 [links]
+    step_cost: np.ndarray = np.empty(0)  # float64 [skills], if they go to targets
 
     @property
     def deterministic(self) -> bool:
@@ -95,6 +96,7 @@ class CrossingProblems:
         )
         targets, below = self._targets, self._candidates.below
         problem, links = self._candidates.problem(policies)
+        problem = problem._replace(step_cost=self._step_cost[skills])
         enters, first_candidate = enters_target(targets, below, links, skills), problem.first_candidate
         _reward(
             problem,
@@ -104,7 +106,6 @@ class CrossingProblems:
             targets.cluster,
             targets.source[skills],
             first_candidate[policies.first_pair],
-            self._step_cost[skills],
         )
         return problem
 
@@ -121,9 +122,8 @@ def _reward(
     cluster: np.ndarray,
     source: np.ndarray,
     first_of_skill: np.ndarray,
-    step_cost: np.ndarray,
 ) -> None:
-    for skill, cost in enumerate(step_cost):
+    for skill, cost in enumerate(problem.step_cost):
         for candidate in range(first_of_skill[skill], first_of_skill[skill + 1]):
             for each in range(links.first_link[candidate], links.first_link[candidate + 1]):
                 last_step, outcome = -cost, index(links.outcome[each])

@@ -82,7 +82,8 @@ def test_sweeps_come_near_the_exact_plan_in_a_large_cluster_with_many_slips(slip
     monkeypatch.setattr("skillexp.skills.improving.is_exact", lambda *_: False)
     (swept,) = built(domain, hierarchy).levels
     assert exact.exact and not swept.exact
-    assert swept.success == pytest.approx(exact.success, abs=0.001)
+    assert swept.success == pytest.approx(exact.success, abs=0.0002)
+    assert swept.duration == pytest.approx(exact.duration, rel=0.01)
 
 
 def test_a_level_with_too_many_exits_is_not_planned_on(all_large, monkeypatch):
