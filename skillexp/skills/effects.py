@@ -7,8 +7,11 @@ import numpy as np
 
 from skillexp.mdp.dynamics import offsets
 from skillexp.skills.chains import Chains, Effects, skills_as_choices
-from skillexp.skills.model import BATCH, LINKS_AT_ONCE, Choices, Links
+from skillexp.skills.model import BATCH, Choices, Links
 from skillexp.skills.table import PASSING, Layer
+
+# The chains of a batch are solved for as many exits as any of them has, and best within the cache.
+SOLVED_LINKS = 2**16
 
 
 class LevelFacts(NamedTuple):
@@ -54,7 +57,7 @@ class LayerChains(NamedTuple):
 
     def _chains(self) -> Iterator[tuple[slice, Chains]]:
         policies = self.layer.policies
-        size = BATCH if self.below.deterministic else LINKS_AT_ONCE * len(policies.state) / (self.links or 1)
+        size = BATCH if self.below.deterministic else SOLVED_LINKS * len(policies.state) / (self.links or 1)
         for skills, own in policies.batches(max(size, 1)):
             yield skills, Chains(self.below, own, self.states)
 

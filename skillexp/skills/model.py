@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from skillexp.compiled import hot
-from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets, owners, spans
+from skillexp.compiled import hot, index
+from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets, owners
 from skillexp.mdp.task import MDP
 from skillexp.memory_limit import copies_that_fit
 
@@ -100,24 +100,37 @@ def link(below: Choices, policies: Policies, made: np.ndarray, first_made: np.nd
     if below.deterministic:
         outcome, first_link = made, np.arange(len(made) + 1, dtype=np.int32)
     else:
-        count = np.diff(below.first_outcome)[made].sum(dtype=np.int64)
-        copies_that_fit(
-            count, BYTES_PER_OUTCOME, "Chance gives each many ways to end. Try skills.structure=flat."
-        )
-        outcome, first_link = spans(below.first_outcome, made)
+        ways = below.first_outcome[1:].take(made) - below.first_outcome.take(made)
+        cure = "Chance gives each many ways to end. Try skills.structure=flat."
+        copies_that_fit(ways.sum(dtype=np.int64), BYTES_PER_OUTCOME, cure)
+        first_link = offsets(ways)
+        outcome = np.empty(first_link[-1], np.int32)
+        _list_outcomes(below.first_outcome, made, first_link, outcome)
     links = Links(first_link, first_link[first_made], outcome, np.empty(len(outcome), np.int32))
-    _find_next_pairs(below.next_state, below.ends, policies, links, np.full(states, -1, np.int32))
+    _find_next_pairs(below.next_state, below.ends, policies, links, np.zeros(states, np.int32))
     return links
 
 
 @hot
-def _find_next_pairs(
-    next_state: np.ndarray, ends: np.ndarray, policies: Policies, links: Links, pair_in: np.ndarray
+def _list_outcomes(
+    first_outcome: np.ndarray, made: np.ndarray, first_link: np.ndarray, outcome: np.ndarray
 ) -> None:
+    for place in range(len(made)):
+        link, each = index(first_link[place]), first_outcome[index(made[place])]
+        while link < first_link[place + 1]:
+            outcome[link], link, each = each, index(link + 1), each + 1
+
+
+@hot
+def _find_next_pairs(
+    next_state: np.ndarray, ends: np.ndarray, policies: Policies, links: Links, after_pair: np.ndarray
+) -> None:
+    """`after_pair` is room for one more than each state's latest pair, and must start at 0."""
     for skill in range(len(policies.first_pair) - 1):
-        first = policies.first_pair[skill]
-        for pair in range(first, policies.first_pair[skill + 1]):
-            pair_in[policies.state[pair]] = pair
-        for index in range(links.first_of_skill[skill], links.first_of_skill[skill + 1]):
-            pair = pair_in[next_state[links.outcome[index]]]
-            links.next_pair[index] = -1 if pair < first or ends[links.outcome[index]] else pair
+        first = index(policies.first_pair[skill])
+        for pair in range(first, index(policies.first_pair[skill + 1])):
+            after_pair[index(policies.state[pair])] = pair + 1
+        for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
+            outcome = index(links.outcome[each])
+            after = after_pair[index(next_state[outcome])]
+            links.next_pair[each] = after * ((after > first) & ~ends[outcome]) - 1

@@ -62,17 +62,34 @@ class Candidates:
 
 
 def enters_target(targets: SkillTargets, below: Choices, links: Links, skills: slice) -> np.ndarray:
-    """Whether each link of these skills reaches its skill's target.
+    """Whether each link of these skills reaches its skill's target."""
+    return _verdicts(targets, below, links, skills) > 0
 
-    Ending the episode there, as by falling into a hole, counts only if the target holds nothing but endings.
+
+def _verdicts(targets: SkillTargets, below: Choices, links: Links, skills: slice) -> np.ndarray:
+    """For each link, +1 if it enters its skill's target, −1 if it leaves the source otherwise, or else 0.
+
+    Ending the episode is leaving. In the target, as by falling into a hole there, it is entering only if the
+    target holds nothing but endings.
     """
-    enters = links.next_pair < 0
-    last = np.flatnonzero(enters)
-    target = np.repeat(targets.target[skills], np.diff(np.searchsorted(last, links.first_of_skill)))
-    outcome = links.outcome.take(last)
-    inside = targets.cluster.take(below.next_state.take(outcome)) == target
-    enters[last] = inside & (targets.only_endings.take(target) | ~below.ends.take(outcome))
-    return enters
+    verdicts = np.zeros(len(links.outcome), np.int8)
+    own = targets._replace(source=targets.source[skills], target=targets.target[skills])
+    _judge(own, below.next_state, below.ends, links, verdicts)
+    return verdicts
+
+
+@hot
+def _judge(
+    targets: SkillTargets, next_state: np.ndarray, ends: np.ndarray, links: Links, verdicts: np.ndarray
+) -> None:
+    for skill, target in enumerate(targets.target):
+        source, may_end = targets.source[skill], targets.only_endings[target]
+        for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
+            if links.next_pair[each] < 0:
+                outcome = index(links.outcome[each])
+                cluster = targets.cluster[index(next_state[outcome])]
+                enters = (cluster == target) & (may_end | ~ends[outcome])
+                verdicts[each] = 2 * enters - (enters | ends[outcome] | (cluster != source))
 
 
 class CrossingProblems:
@@ -97,40 +114,21 @@ class CrossingProblems:
         targets, below = self._targets, self._candidates.below
         problem, links = self._candidates.problem(policies)
         problem = problem._replace(step_cost=self._step_cost[skills])
-        enters, first_candidate = enters_target(targets, below, links, skills), problem.first_candidate
-        _reward(
-            problem,
-            links,
-            below,
-            enters,
-            targets.cluster,
-            targets.source[skills],
-            first_candidate[policies.first_pair],
-        )
+        verdicts = _verdicts(targets, below, links, skills)
+        _reward(problem, problem.first_candidate[policies.first_pair], verdicts)
         return problem
 
     def _count_links(self, policies: Policies) -> float:
-        return float(np.bincount(policies.state, minlength=len(self._links_from)) @ self._links_from)
+        return float(self._links_from.take(policies.state).sum())
 
 
 @hot
-def _reward(
-    problem: Problem,
-    links: Links,
-    below: Choices,
-    enters: np.ndarray,
-    cluster: np.ndarray,
-    source: np.ndarray,
-    first_of_skill: np.ndarray,
-) -> None:
+def _reward(problem: Problem, first_of_skill: np.ndarray, verdicts: np.ndarray) -> None:
+    """A verdict takes the place of the last step's cost."""
+    link = 0
     for skill, cost in enumerate(problem.step_cost):
-        for candidate in range(first_of_skill[skill], first_of_skill[skill + 1]):
-            for each in range(links.first_link[candidate], links.first_link[candidate + 1]):
-                last_step, outcome = -cost, index(links.outcome[each])
-                if enters[each]:
-                    last_step = 1.0
-                elif links.next_pair[each] < 0 and (
-                    below.ends[outcome] or cluster[below.next_state[outcome]] != source[skill]
-                ):
-                    last_step = -1.0
-                problem.reward[each] = last_step - cost * (problem.duration[candidate] - 1)
+        for candidate in range(index(first_of_skill[skill]), index(first_of_skill[skill + 1])):
+            earlier_steps = cost * (problem.duration[candidate] - 1)
+            while link < problem.first_link[candidate + 1]:
+                problem.reward[link] = verdicts[link] - cost * (verdicts[link] == 0) - earlier_steps
+                link = index(link + 1)
