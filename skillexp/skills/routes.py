@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, index, kernel, new_stream, record
+from skillexp.compiled import draw_index, hot, index, kernel, new_stream, record
 from skillexp.mdp.dynamics import offsets, owners
-from skillexp.mdp.grouping import distinct, group_by
+from skillexp.mdp.grouping import distinct
+from skillexp.prefetch import prefetch
 from skillexp.progress import progress_bar
 from skillexp.skills.model import BATCH, Choices, Policies
 
@@ -71,23 +72,24 @@ def subgoal_targets(subgoals: np.ndarray, reach: np.ndarray, acting: np.ndarray)
     )
 
 
-class _Arrivals(NamedTuple):
-    """The outcomes that enter each state."""
-
-    first: np.ndarray  # [states + 1]
-    choice: np.ndarray
-    earlier: np.ndarray  # the state that it leaves
-    cost: np.ndarray
-    ends: np.ndarray
+# An outcome that enters a state: its cost, the state that it leaves, and its choice, or ~choice if it ends
+# the episode. What a search reads together lies together, since a large level does not fit the cache.
+_ARRIVAL = record(cost="f8", earlier="i4", choice="i4")
+# A state's cluster and its arrivals, and its best way so far for the last skill whose search met it.
+_STATE = record(cluster="i4", first="i4", stop="i4", skill="i4", distance="f8", choice="i4", ties="i4")
 
 
-def _arrivals(below: Choices, states: int) -> _Arrivals:
-    outcome, first = group_by(below.next_state, states)
-    choice = outcome if below.deterministic else owners(below.first_outcome)[outcome]
-    cost = below.duration[choice]
-    if not below.deterministic:
-        cost /= below.probability[outcome]
-    return _Arrivals(first, choice, below.state[choice], cost, below.ends[outcome])
+@hot
+def _list_arrivals(below: Choices, states: Any, arrivals: Any) -> None:
+    """Group them by the state that they enter. Each state's `stop` must start at its `first`."""
+    chance, outcome = len(below.next_state) > len(below.state), 0
+    for choice in range(len(below.state)):
+        while outcome < (below.first_outcome[choice + 1] if chance else choice + 1):
+            entered = states[index(below.next_state[outcome])]
+            arrival = arrivals[index(entered.stop)]
+            arrival.cost = below.duration[choice] / (below.probability[outcome] if chance else 1.0)
+            arrival.earlier, arrival.choice = below.state[choice], ~choice if below.ends[outcome] else choice
+            entered.stop, outcome = entered.stop + 1, index(outcome + 1)
 
 
 class Routes(NamedTuple):
@@ -105,23 +107,22 @@ def shortest_routes(targets: SkillTargets, below: Choices, rng: np.random.Genera
     policies = Policies(
         np.zeros(len(targets.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
-    longest, seen = np.zeros(len(targets.target)), np.empty(len(targets.cluster), _SEEN)
-    arrivals, stream, skill = _arrivals(below, len(seen)), new_stream(rng), 0
-    seen["skill"] = -1
+    longest, states = np.zeros(len(targets.target)), np.empty(len(targets.cluster), _STATE)
+    states["first"] = states["stop"] = offsets(np.bincount(below.next_state, minlength=len(states)))[:-1]
+    states["cluster"], states["skill"] = targets.cluster, -1
+    arrivals, stream, skill = np.empty(len(below.next_state), _ARRIVAL), new_stream(rng), 0
+    _list_arrivals(below, states, arrivals)
     with progress_bar("routes", len(longest), "skills") as bar:
         while skill < len(longest):
-            skill = _search(targets, arrivals, Routes(policies, longest), seen, skill, stream)
+            skill = _search(targets, arrivals, Routes(policies, longest), states, skill, stream)
             bar.update(skill - bar.n)
     pairs = policies.first_pair[-1]
     return Routes(Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs]), longest)
 
 
-_SEEN = record(distance="f8", skill="i4", choice="i4", ties="i4")
-
-
 @kernel
 def _search(
-    targets: SkillTargets, arrivals: _Arrivals, routes: Routes, seen: Any, first: int, stream: np.ndarray
+    targets: SkillTargets, arrivals: Any, routes: Routes, states: Any, first: int, stream: np.ndarray
 ) -> int:
     """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill.
 
@@ -138,30 +139,25 @@ def _search(
         ]
         while queue and pairs < stop:
             distance, state = heapq.heappop(queue)
+            here = states[index(state)]
             if distance > 0:
-                if distance > seen[state].distance:
+                if distance > here.distance:
                     continue
-                policies.state[pairs], policies.choice[pairs] = state, seen[state].choice
+                policies.state[pairs], policies.choice[pairs] = state, here.choice
                 routes.longest[skill], pairs = distance, pairs + 1
-            for arrival in range(arrivals.first[state], arrivals.first[state + 1]):
-                arrival = index(arrival)
-                earlier, through = index(arrivals.earlier[arrival]), distance + arrivals.cost[arrival]
-                known = seen[earlier]
+            for place in range(index(here.first), index(here.stop)):
+                cost, earlier, choice = arrivals[place].cost, arrivals[place].earlier, arrivals[place].choice
+                known, through = states[index(earlier)], distance + cost
                 if known.skill == skill and through > known.distance:
                     continue
-                inside = (
-                    targets.cluster[earlier] != target
-                    if source == ANYWHERE
-                    else targets.cluster[earlier] == source
-                )
-                if not inside or (
-                    arrivals.ends[arrival] and (distance > 0 or not targets.only_endings[target])
-                ):
+                inside = known.cluster != target if source == ANYWHERE else known.cluster == source
+                if not inside or (choice < 0 and (distance > 0 or not targets.only_endings[target])):
                     continue
-                choice = arrivals.choice[arrival]
+                choice = max(choice, ~choice)
                 if known.skill != skill or through < known.distance:
                     known.skill, known.distance, known.choice, known.ties = skill, through, choice, 1
-                    heapq.heappush(queue, (through, np.int32(earlier)))
+                    heapq.heappush(queue, (through, earlier))
+                    prefetch(arrivals, index(known.first), 2)
                 else:
                     known.ties += 1
                     if draw_index(stream, known.ties) == 0:
