@@ -38,11 +38,13 @@ class MDP(NamedTuple):
     # int32 [states × actions]: the move of each allowed action. Empty if few actions are allowed in a state.
     move_of: np.ndarray
     actions: int
+    ways: int  # how many outcomes each move has, or 0 if that differs
 
 
 def make_mdp(dynamics: Dynamics, task: Task) -> MDP:
     arrives = arrivals(dynamics, task)
     step_reward = -task.step_cost if task.reward is None else task.reward
+    ways = np.diff(dynamics.first_outcome)
     return MDP(
         dynamics.first_move,
         dynamics.action,
@@ -55,6 +57,7 @@ def make_mdp(dynamics: Dynamics, task: Task) -> MDP:
         task.starts,
         np.concatenate([[0], np.cumsum(task.start_probability[:-1]), [1]]),
         *_moves_by_action(dynamics),
+        int(ways[0]) if (ways == ways[0]).all() else 0,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, index, kernel, new_stream, record
+from skillexp.compiled import draw_index, hot, index, kernel, new_stream, portable, record
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.grouping import distinct
 from skillexp.prefetch import prefetch
@@ -89,7 +89,8 @@ def _list_arrivals(below: Choices, states: Any, arrivals: Any) -> None:
             arrival = arrivals[index(entered.stop)]
             arrival.cost = below.duration[choice] / (below.probability[outcome] if chance else 1.0)
             arrival.earlier, arrival.choice = below.state[choice], ~choice if below.ends[outcome] else choice
-            entered.stop, outcome = entered.stop + 1, index(outcome + 1)
+            entered.stop += below.next_state[outcome] != below.state[choice]  # Staying is never on a route.
+            outcome = index(outcome + 1)
 
 
 class Routes(NamedTuple):
@@ -145,22 +146,32 @@ def _search(
                     continue
                 policies.state[pairs], policies.choice[pairs] = state, here.choice
                 routes.longest[skill], pairs = distance, pairs + 1
-            for place in range(index(here.first), index(here.stop)):
-                cost, earlier, choice = arrivals[place].cost, arrivals[place].earlier, arrivals[place].choice
-                known, through = states[index(earlier)], distance + cost
-                if known.skill == skill and through > known.distance:
-                    continue
+            place, may_end = index(here.first), distance == 0 and targets.only_endings[target]
+            while place < here.stop:
+                # One state's ways here mostly come together, and only the best need join the queue.
+                earlier, is_nearer = arrivals[place].earlier, False
+                known = states[index(earlier)]
                 inside = known.cluster != target if source == ANYWHERE else known.cluster == source
-                if not inside or (choice < 0 and (distance > 0 or not targets.only_endings[target])):
-                    continue
-                choice = max(choice, ~choice)
-                if known.skill != skill or through < known.distance:
-                    known.skill, known.distance, known.choice, known.ties = skill, through, choice, 1
-                    heapq.heappush(queue, (through, earlier))
+                while place < here.stop and arrivals[place].earlier == earlier:
+                    through, choice = distance + arrivals[place].cost, arrivals[place].choice
+                    if inside and (choice >= 0 or may_end):
+                        is_nearer |= _offer(known, skill, through, max(choice, ~choice), stream)
+                    place = index(place + 1)
+                if is_nearer:
+                    heapq.heappush(queue, (known.distance, earlier))
                     prefetch(arrivals, index(known.first), 2)
-                else:
-                    known.ties += 1
-                    if draw_index(stream, known.ties) == 0:
-                        known.choice = choice
         policies.first_pair[skill + 1] = pairs
     return len(targets.target)
+
+
+@portable
+def _offer(known: Any, skill: int, distance: float, choice: int, stream: np.ndarray) -> bool:
+    """Let a state take this way if it is the best so far, or wins a tie. Return whether it is now nearer."""
+    if known.skill != skill or distance < known.distance:
+        known.skill, known.distance, known.choice, known.ties = skill, distance, choice, 1
+        return True
+    if distance == known.distance:
+        known.ties += 1
+        if draw_index(stream, known.ties) == 0:
+            known.choice = choice
+    return False

@@ -36,10 +36,9 @@ class TableWorld(NamedTuple):
     def step(self, observation: int, action: int, most: int) -> Response:
         mdp = self.mdp
         outcome = move = _find_move(mdp, observation, action)
-        if len(mdp.next_state) > len(mdp.action):
-            outcome = index(
-                draw(mdp.probability, mdp.first_outcome[move], mdp.first_outcome[move + 1], self.stream)
-            )
+        if mdp.ways != 1:
+            first, stop = _first_outcome(mdp, move), _first_outcome(mdp, move + 1)
+            outcome = index(draw(mdp.probability, first, stop, self.stream))
         if len(mdp.next_state) > CACHED_ITEMS:
             _prefetch_moves(mdp, index(mdp.next_state[outcome]))
         ends = mdp.ends[outcome]
@@ -57,13 +56,17 @@ class TableWorld(NamedTuple):
 @portable
 def _prefetch_moves(mdp: MDP, state: int) -> None:
     """Ask for what the next step will read."""
-    first = move = state * mdp.actions if _allows_all(mdp) else index(mdp.first_move[state])
-    if len(mdp.next_state) > len(mdp.action):
-        first = index(mdp.first_outcome[move])
+    first = _first_outcome(mdp, state * mdp.actions if _allows_all(mdp) else index(mdp.first_move[state]))
+    if mdp.ways != 1:
         prefetch(mdp.probability, first, 2)
     prefetch(mdp.next_state, first, 1)
     prefetch(mdp.reward, first, 1)
     prefetch(mdp.ends, first, 1)
+
+
+@portable
+def _first_outcome(mdp: MDP, move: int) -> int:
+    return index(move * mdp.ways if mdp.ways else mdp.first_outcome[move])
 
 
 @portable
