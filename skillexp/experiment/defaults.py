@@ -29,6 +29,8 @@ from skillexp.settings import (
 from skillexp.worlds.checks import check_change, checked_phases
 
 EPISODES_IN_AN_EPOCH = 10  # at least, where a trap can swallow nearly all the steps of one
+EVALUATION_RUNS = 5
+QUICK_RUN = 10_000  # steps
 
 
 def resolve(
@@ -79,7 +81,8 @@ def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
     time_limit = domain.time_limit or (horizon if traits.has_trap else 0)
     epoch_steps = max(own.epoch_steps, EPISODES_IN_AN_EPOCH * time_limit * traits.has_trap)
     training = filled(training, epochs=own.epochs, epoch_steps=epoch_steps, time_limit=time_limit)
-    evaluation = filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps, runs=5)
+    evaluation = filled(evaluation, mode=own.evaluation_mode, steps=own.evaluation_steps)
+    evaluation = filled(evaluation, runs=_evaluation_runs(domain, evaluation))
     if isinstance(agent, Section):
         # In a world that changes, values must not settle.
         plastic = {} if isinstance(change, NoChange) else {"alpha_decay": 0.0}
@@ -92,6 +95,18 @@ def for_table(domain: Domain, given: Resolved, task: str) -> Resolved:
     model = KnownModel() if isinstance(model, AutoModel) else filled(model, backups=1)
     skills = filled(skills, name="planned", structure="hierarchical")
     return Resolved(skills, agent, model, change, None, training, evaluation)
+
+
+def _evaluation_runs(domain: Domain, evaluation: Evaluation) -> int:
+    """Fewer where the domain's own are long, and each would take more steps than the training before it.
+
+    Without chance in the world most of those steps repeat, and cost nothing. An episode may end at once.
+    """
+    if domain.dynamics.deterministic or evaluation.mode == "episode":
+        return EVALUATION_RUNS
+    steps = min(domain.schedule.evaluation_steps, evaluation.steps or 1)
+    allowed = EVALUATION_RUNS * max(domain.schedule.epoch_steps * evaluation.every, QUICK_RUN)
+    return max(1, min(EVALUATION_RUNS, allowed // steps))
 
 
 def _agent_defaults(traits: Traits, horizon: int) -> dict[str, float]:
