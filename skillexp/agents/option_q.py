@@ -51,7 +51,8 @@ class OptionQ(NamedTuple):
             if entry < 0:
                 entry = epsilon_greedy(table, self.q, state, epsilon, self.stream)
             status.chosen = entry = index(entry)
-            self.uses[index(table.level[index(table.skill[entry])])] += 1
+            # An action needs no lookup, for which all later reads would wait.
+            self.uses[0 if table.call[entry] < 0 else index(table.level[index(table.skill[entry])])] += 1
         else:
             entry = called_entry(table, self.stack, status.depth)
         entry, status.depth = descend(table, self.stack, status.depth, entry, state, status.time)

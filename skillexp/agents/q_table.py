@@ -18,7 +18,8 @@ class QTable(NamedTuple):
 
 def new_q_table(table: SkillTable, values: np.ndarray | float, count_updates: bool = False) -> QTable:
     """`values` is one for all entries, or one for each."""
-    values = np.where(table.role == VALUED, values, np.float64(-np.inf))
+    values = np.full(len(table.role), values, np.float64)
+    values[table.role != VALUED] = -np.inf
     updates = np.zeros(len(values) * count_updates, np.float32)
     q = QTable(values, np.empty(len(table.first_entry) - 1, TOP), updates)
     rank_all(table.first_entry, q)

@@ -75,7 +75,7 @@ def goes_on(table: SkillTable, stack: CallStack, depth: int, state: int, time: i
 
     Once the top-level choice has used up its time limit, every running skill ends.
     """
-    if len(table.time_limit) and time >= table.time_limit[table.skill[stack.frames[0].entry]]:
+    if len(table.time_limit) and time >= table.time_limit[index(table.skill[index(stack.frames[0].entry)])]:
         return False
     frame = stack.frames[index(depth - 1)]
     frame.now = now = next_entry(table, stack, index(frame.now), state)

@@ -63,8 +63,7 @@ def _run(world: World, model: Model, agent: Agent, evaluator: Evaluator) -> tupl
     last_draw, word = time, stream[0]
     while time < stop:
         observation = world.reset() if observation < 0 else index(observation)
-        if stream[0] != word:
-            last_draw, word = time, stream[0]
+        last_draw, word = time if stream[0] != word else last_draw, stream[0]
         state = model.state_of(observation)
         if state < 0:
             rollout = _wander(world, evaluator, observation, stop - time)
@@ -77,9 +76,9 @@ def _run(world: World, model: Model, agent: Agent, evaluator: Evaluator) -> tupl
                 last_draw = stop
                 if time == stop:
                     break
-            visit["time"], visit["total"] = time, total
-            chosen = agent.choose_greedily(state, evaluator.rollouts, stop - time, stream)
+            chosen = index(agent.choose_greedily(state, evaluator.rollouts, stop - time, stream))
             rollout = recall(evaluator.rollouts, chosen)
+            visit["time"], visit["total"] = time, total
             if not 0 < rollout.steps <= stop - time:
                 rollout = _roll_out(world, model, agent.table, evaluator, observation, chosen, stop - time)
         time, observation, total = time + rollout.steps, rollout.observation, total + rollout.reward
@@ -101,12 +100,12 @@ def _roll_out(
 ) -> Rollout:
     """Run a top-level choice to its end, or for `most` steps."""
     before, stack = evaluator.stream[0], evaluator.stack
-    state, entry, depth, reward = model.state_of(observation), chosen, 0, 0.0
+    state, entry, depth, reward = model.state_of(observation), index(chosen), 0, 0.0
     steps = actions = 0  # They differ where actions are held, and a skill's time limit counts actions.
     while True:
         if table.call[entry] >= 0:  # From Python, even a call that does nothing takes time.
             entry, depth = descend(table, stack, depth, entry, state, actions)
-        response = world.step(observation, table.skill[entry], most - steps)
+        response = world.step(index(observation), table.skill[index(entry)], most - steps)
         steps, actions = steps + response.steps, actions + 1
         observation, reward = _place(response), reward + response.reward
         state = model.state_of(observation) if observation >= 0 else -1

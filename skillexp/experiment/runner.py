@@ -96,6 +96,7 @@ class Runner:
             tasks = scored_tasks(self.domain, task, self.protocol, self.seed, numbers, threads, self._stop)
             drawn = dict(zip(numbers, tasks, strict=True))
             common = phases(numbers[0]) if isinstance(self.change, Phases) else None
+            streams = [agent_streams(self.seed, trial) for trial in numbers]  # quicker in one go
         if not isinstance(self.agent, Section):  # Python runs one thread at a time.
             threads = 1
 
@@ -108,7 +109,7 @@ class Runner:
                 )
                 given = built, hierarchy if place else found
             with self._stage("agent"):
-                runner = TableTrial(setup, trial, common or phases(trial), given)
+                runner = TableTrial(setup, trial, common or phases(trial), streams[place], given)
             record = runner.run(bar.update)
             if place == 0:
                 self.first = runner.in_full()

@@ -11,7 +11,6 @@ from skillexp.experiment.changes import Phase, phase_ends
 from skillexp.experiment.learner import Learner
 from skillexp.experiment.rebuilding import renumbered_discovery
 from skillexp.experiment.result import Snapshot, Trial
-from skillexp.experiment.seeds import agent_streams
 from skillexp.experiment.trial import Setup, TrialRecord, TrialRunner, empty_table
 from skillexp.mdp.domain import Domain
 from skillexp.mdp.dynamics import spans
@@ -25,10 +24,15 @@ from skillexp.skills.table import Menu
 
 class TableTrial(TrialRunner):
     def __init__(
-        self, setup: Setup, index: int, phases: Sequence[Phase], given: tuple[Built, Discovery] | None
+        self,
+        setup: Setup,
+        index: int,
+        phases: Sequence[Phase],
+        streams: tuple[np.ndarray, np.ndarray],
+        given: tuple[Built, Discovery] | None,
     ) -> None:
         """`given` holds the skills that a known model starts with. A learned one starts with nothing."""
-        self._phases, self._phase, streams = phases, phases[0], agent_streams(setup.seed, index)
+        self._phases, self._phase = phases, phases[0]
         states, actions = self._domain.states, len(self._domain.action_names)
         built, found = given or (Built(empty_table(actions), []), None)
         table = built.table

@@ -21,12 +21,12 @@ class Ranked(Protocol):
 def rank(first_entry: np.ndarray, q: Ranked, state: int) -> None:
     """Find a state's top afresh, in one pass without branches."""
     first, stop = index(first_entry[state]), index(first_entry[state + 1])
-    best, ties, leader = -np.inf, 0, first
-    for entry in range(first, stop):
-        value = q.values[index(entry)]
+    best, ties, leader, entry = -np.inf, 0, first, first
+    while entry < stop:
+        value = q.values[entry]
         ties = 1 if value > best else ties + (value == best)
         leader = entry if value > best else leader
-        best = max(best, value)
+        best, entry = max(best, value), index(entry + 1)
     top = q.top[state]
     top.best, top.ties, top.leader = best, ties, leader
 
