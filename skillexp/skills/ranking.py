@@ -45,4 +45,10 @@ def set_value(q: Ranked, state: int, entry: int, new: float) -> bool:
     if new > top.best:
         top.best, top.ties, top.leader = new, 1, entry
         return False
-    return (new == top.best) != (old == top.best)
+    if (new == top.best) == (old == top.best):
+        return False
+    if entry <= top.leader:
+        return True
+    # It joins or leaves the ties behind the leader.
+    top.ties = top.ties + 1 if new > old else top.ties - 1
+    return False
