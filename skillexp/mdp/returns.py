@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, portable
+from skillexp.compiled import hot, index, portable
 from skillexp.mdp.dynamics import owners
 from skillexp.mdp.grouping import group_by
 from skillexp.mdp.task import MDP
@@ -103,15 +103,17 @@ def _backup(mdp: MDP, values: np.ndarray, state: int, usual: float, avoid_goals:
 
     To avoid goals, a move's outcomes are taken on the condition that they do not force an arrival.
     """
-    best = (-np.inf, -np.inf)
-    for move in range(mdp.first_move[state], mdp.first_move[state + 1]):
+    first, stop = index(mdp.first_move[state]), index(mdp.first_move[state + 1])
+    best, outcome = (-np.inf, -np.inf), index(mdp.first_outcome[first])
+    for move in range(first, stop):
         mean, lowest, kept = 0.0, np.inf, 0.0
-        for outcome in range(mdp.first_outcome[move], mdp.first_outcome[move + 1]):
-            then = len(values) - 1 if mdp.ends[outcome] else mdp.next_state[outcome]
+        while outcome < mdp.first_outcome[move + 1]:
+            then = index(len(values) - 1 if mdp.ends[outcome] else mdp.next_state[outcome])
             if not (avoid_goals and (mdp.arrives[outcome] or values[then, 0] == -np.inf)):
                 mean += mdp.probability[outcome] * (mdp.reward[outcome] - usual + values[then, 0])
                 lowest = min(lowest, mdp.reward[outcome] - usual + values[then, 1])
                 kept += mdp.probability[outcome]
+            outcome = index(outcome + 1)
         if kept > 0:
             option = (mean / kept if avoid_goals else mean, lowest)
             best = option if option > best else best
@@ -121,8 +123,8 @@ def _backup(mdp: MDP, values: np.ndarray, state: int, usual: float, avoid_goals:
 @hot
 def _at_start(mdp: MDP, values: np.ndarray) -> tuple[float, float]:
     mean, lowest = 0.0, np.inf
-    for index, start in enumerate(mdp.starts):
-        mean += (mdp.start_bounds[index + 1] - mdp.start_bounds[index]) * values[start, 0]
+    for place, start in enumerate(mdp.starts):
+        mean += (mdp.start_bounds[place + 1] - mdp.start_bounds[place]) * values[start, 0]
         lowest = min(lowest, values[start, 1])
     return mean, lowest
 
@@ -159,12 +161,12 @@ def _go_back(
     end, usual = len(values) - 1, horizon.usual
     for step in range(done + 1, stop + 1):
         count = _find_stale(mdp, before, work, changes, step)
-        for index in range(count):
-            fresh[index, 0], fresh[index, 1] = _backup(mdp, values, stale[index], usual, avoid_goals)
+        for place in range(count):
+            fresh[place, 0], fresh[place, 1] = _backup(mdp, values, stale[place], usual, avoid_goals)
         changes = 0
-        for index in range(count):
-            changed[changes] = stale[index]
-            changes += _store(values, stale[index], fresh[index, 0], fresh[index, 1], horizon)
+        for place in range(count):
+            changed[changes] = stale[place]
+            changes += _store(values, stale[place], fresh[place, 0], fresh[place, 1], horizon)
         mean, lowest = _at_start(mdp, values) if horizon.restart else (-usual * step, -usual * step)
         changed[changes] = end
         changes += _store(values, end, mean, lowest, horizon)
