@@ -132,7 +132,12 @@ def _next(
         onward = find_entry(table, state, skill)
         return state, onward if onward >= 0 and jumps[onward].steps >= 0 else -1
     move, likeliest, onward = dynamics.first_move[state] + called - table.first_entry[state], 0.0, -1
-    for outcome in range(dynamics.first_outcome[move], dynamics.first_outcome[move + 1]):
+    first, stop = index(dynamics.first_outcome[move]), index(dynamics.first_outcome[move + 1])
+    usual = first
+    for outcome in range(first + 1, stop):
+        usual = outcome if dynamics.probability[outcome] > dynamics.probability[usual] else usual
+    for turn in range(first - 1, stop):  # The likeliest of all goes first, and mostly saves the others' search.
+        outcome = index(usual if turn < first else turn)
         if dynamics.probability[outcome] > likeliest:
             then = index(dynamics.next_state[outcome])
             found = -1 if dynamics.ends[outcome] else find_entry(table, then, skill)
