@@ -34,10 +34,11 @@ def new_stack(table: SkillTable) -> CallStack:
 
 
 @portable
-def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> int:
+def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int, shift: int) -> int:
     """The entry by which this entry's skill goes on in `state`, or −1 if the skill ends there.
 
-    A choice nearly always leads where it led before, so the last answer is kept.
+    A choice nearly always leads where it led before, so the last answer is kept. After a slip, `entry` +
+    `shift` is tried before a search: neighbouring states have much the same skills, in the same order.
     """
     known = stack.answers[entry & (SLOTS - 1)]
     if known.entry == entry:
@@ -45,7 +46,9 @@ def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> i
             return index(known.found)
         if known.found == ~state:
             return -1
-    found = find_entry(table, state, table.skill[entry])
+    found, first, stop = entry + shift, table.first_entry[state], table.first_entry[state + 1]
+    if not (first <= found < stop and table.skill[index(found)] == table.skill[entry]):
+        found = find_entry(table, state, table.skill[entry])
     known.entry, known.found = entry, found if found >= 0 else ~state
     return found
 
@@ -78,7 +81,7 @@ def goes_on(table: SkillTable, stack: CallStack, depth: int, state: int, time: i
     if len(table.time_limit) and time >= table.time_limit[index(table.skill[index(stack.frames[0].entry)])]:
         return False
     frame = stack.frames[index(depth - 1)]
-    frame.now = now = next_entry(table, stack, index(frame.now), state)
+    frame.now = now = next_entry(table, stack, index(frame.now), state, index(0))
     return now >= 0
 
 

@@ -25,6 +25,24 @@ def test_the_papers_settings_stay_where_they_work(name, task):
     assert settings.training.time_limit == 0
 
 
+@pytest.mark.parametrize(
+    ("cells", "slip", "given", "runs"),
+    [
+        (2500, 0.1, {}, 5),  # Each run has 10,000 steps.
+        (5000, 0.1, {}, 2),
+        (20_000, 0.1, {}, 1),
+        (5000, 0, {}, 5),
+        (5000, 0.1, {"every": 4}, 5),
+        (5000, 0.1, {"steps": 100}, 5),
+        (5000, 0.1, {"mode": "episode"}, 5),
+        (5000, 0.1, {"runs": 7}, 7),
+        (100, 0.1, {"steps": 10**6}, 5),
+    ],
+)
+def test_only_long_evaluations_under_chance_get_fewer_runs(cells, slip, given, runs):
+    assert resolve(domains.empty_room(1, cells, slip), evaluation=Evaluation(**given)).evaluation.runs == runs
+
+
 def test_defaults_follow_chance_free_steps_and_traps_and_yield_to_settings():
     slips, trap = resolve(BEYOND_THE_PAPER["slips"]()), resolve(domain_of(TRAP))
     assert (slips.agent, slips.training) == (
