@@ -62,11 +62,15 @@ def test_memory_that_runs_out_all_the_same_gives_a_short_error():
 
 
 @pytest.mark.parametrize(
-    ("job", "need"), [(["method=graphwave"], "4.5 GB"), (["method=louvain", "domain.slip=0.1"], "3.6 GB")]
+    ("job", "need"),
+    [
+        (["-m", "method=primitive,graphwave,louvain"], "graphwave would need about 4.5 GB"),
+        (["method=louvain", "domain.slip=0.1"], "louvain would need about 3.6 GB"),
+    ],
 )
 def test_the_command_refuses_a_domain_too_large_for_its_method_before_making_it(job, need):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, resource.RLIM_INFINITY))
 
     error = train("domain=office", "domain.floors=1400", *job, status=1, preexec_fn=limit).stderr
-    assert error.startswith(f"Error: {job[0]} would need about {need}") and statuses() == []
+    assert error.startswith(f"Error: method={need}") and statuses() == []

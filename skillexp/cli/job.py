@@ -6,6 +6,7 @@ Nothing here imports NumPy or MLflow, so that errors come at once.
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from typing import Any, get_args
@@ -54,18 +55,20 @@ def method_facts(job: Config) -> MethodFacts:
     return METHODS.get(str(job["method"]["_target_"]).removeprefix("skillexp.discovery."), MethodFacts())
 
 
-def room_for_method(job: Config) -> AbstractContextManager[None]:
-    """Within this, a domain that is too large for the job is refused before it is made.
+def room_for_methods(jobs: Iterable[Config]) -> AbstractContextManager[None]:
+    """Within this, a domain that is too large for one of these jobs is refused before it is made."""
+    each, method = max(((_bytes_per_state(job), job["method"]["_name_"]) for job in jobs), default=(0, ""))
+    return method_ahead(method, each) if each else nullcontext()
 
-    That is left to the method itself where a setting may lower its need.
-    """
+
+def _bytes_per_state(job: Config) -> int:
+    """What the job is sure to need. Where a setting may lower its method's need, the method checks that."""
     facts = method_facts(job)
     is_usual = not facts.settings or make_section(facts.settings, job["method"]) == facts.settings()
     is_usual &= job.get("wavelet", {}).get("samples", Wavelet.samples) >= Wavelet.samples
     holds_all = is_usual and job["model"].get("_option_") != "learned"
     slips = job["domain"].get("slip") and job["domain"]["_target_"].startswith("skillexp.domains.")
-    each = max(facts.bytes_per_state if holds_all else 0, BYTES_WITH_SLIPS if slips else 0)
-    return method_ahead(job["method"]["_name_"], each) if each else nullcontext()
+    return max(facts.bytes_per_state if holds_all else 0, BYTES_WITH_SLIPS if slips else 0)
 
 
 def section_class(name: str, values: Any) -> type[Section] | None:

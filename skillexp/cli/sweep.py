@@ -14,6 +14,7 @@ from hydra.types import HydraContext, TaskFunction
 from skillexp.cli.command import Command, recorders
 from skillexp.cli.grid import Grid
 from skillexp.cli.heading import run_name
+from skillexp.cli.job import room_for_methods
 from skillexp.cli.launchers import launcher_kind, sharing
 from skillexp.cli.plan import Plan, make_plan
 from skillexp.cli.summary import first_of
@@ -22,14 +23,21 @@ from skillexp.progress import with_progress
 from skillexp.tracking.store import describe
 
 
-def distinct_runs(grid: Grid) -> dict[Plan, list[str]]:
-    """Each distinct run with its overrides, grouped by domain and then by skills, so caches hold little."""
+def distinct_runs(grid: Grid, runs_here: bool) -> dict[Plan, list[str]]:
+    """Each distinct run with its overrides, grouped by domain and then by skills, so caches hold little.
+
+    Unless the jobs are to run on this machine, its memory says nothing of what their methods may take.
+    """
     jobs, by_stages = list(grid.jobs()), defaultdict[str, Any](dict)
+    on_domain = defaultdict(list)
+    for overrides, job in jobs:
+        on_domain[repr(job["domain"])].append((overrides, job))
     if not grid.asks_hydra:
-        domains = {repr(job["domain"]): number for number, (_, job) in reversed(list(enumerate(jobs)))}
-        jobs.sort(key=lambda pair: domains[repr(pair[1]["domain"])])
+        jobs = [pair for pairs in on_domain.values() for pair in pairs]
     for number, (overrides, job) in enumerate(with_progress("checking", jobs, "jobs")):
-        plan = make_plan(job)
+        sharers = [each for _, each in on_domain.pop(repr(job["domain"]), [])]
+        with room_for_methods(sharers if runs_here else []):
+            plan = make_plan(job)
         stages, run = ("", number) if grid.asks_hydra else (plan.stages, (plan.place, plan.identity))
         by_stages[stages].setdefault(run, (plan, overrides))
     return dict(pair for group in by_stages.values() for pair in group.values())
@@ -37,7 +45,7 @@ def distinct_runs(grid: Grid) -> dict[Plan, list[str]]:
 
 def sweep(context: HydraContext, task: TaskFunction, config: Any) -> None:
     command, hydra, grid = Command.instance(), config.hydra, Grid(context.config_loader, config)
-    runs = distinct_runs(grid)
+    runs = distinct_runs(grid, launcher_kind(hydra.launcher) != "slurm")
     finished = command.finished(list(runs), hydra.launcher)
     if len(finished) == len(runs):
         return

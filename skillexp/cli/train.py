@@ -19,7 +19,7 @@ from skillexp.cli.config import CONF, OPTION_GROUPS, SECTIONS, TopLevel, compose
 from skillexp.cli.errors import short_errors
 from skillexp.cli.grid import checked_job
 from skillexp.cli.help import print_help
-from skillexp.cli.job import KEYS, make_job, room_for_method
+from skillexp.cli.job import KEYS, make_job, room_for_methods
 from skillexp.cli.launchers import handle_signals
 from skillexp.cli.plan import make_plan
 from skillexp.cli.summary import command_text, print_summary
@@ -43,7 +43,7 @@ def train(config: DictConfig) -> float:
         recorders()
         if own.mode == RunMode.RUN:  # No sweeper has checked which keys the options have.
             checked_job(HydraConfig.instance().cfg)
-        with room_for_method(job):
+        with room_for_methods([job]):
             plan = make_plan(job)  # Its code and its files may have changed while it waited.
         metrics = None if command.checked else command.finished([plan], own.launcher).get(plan)
     metrics = metrics or command.run(plan)

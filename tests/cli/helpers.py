@@ -106,7 +106,7 @@ def jobs_of(*arguments):
 
 
 def plans_of(*arguments):
-    return _sweeping(arguments, lambda grid: list(sweep.distinct_runs(grid)))
+    return _sweeping(arguments, lambda grid: list(sweep.distinct_runs(grid, runs_here=True)))
 
 
 def write(path, text):
