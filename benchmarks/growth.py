@@ -34,11 +34,9 @@ def measure(quick: bool = False) -> Iterator[tuple[str, str, str]]:
             sizes = SIZES[:3] if quick else SIZES
             plain = [cost_of(partial(make, size, 0), method) for size in sizes]
             yield f"{name}, {method}", _described(plain), "8×"
-            if method == "auto" and name != FAMILIES[0]:  # It takes minutes, and slips add little to it.
-                sizes = SIZES[:3]
             slipping = [cost_of(partial(make, size, SLIP), method) for size in sizes]
             time, memory = (
-                max(getattr(a, field) / getattr(b, field) for a, b in zip(slipping, plain, strict=False))
+                max(getattr(a, field) / getattr(b, field) for a, b in zip(slipping, plain, strict=True))
                 for field in ("seconds", "gigabytes")
             )
             yield (
