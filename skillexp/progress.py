@@ -1,10 +1,9 @@
 """Progress bars for long stages."""
 
-import time
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from threading import Thread
+from threading import Event, Thread
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -17,10 +16,12 @@ _shown: dict[int, tqdm] = {}
 
 @contextmanager
 def progress_bar(stage: str, total: int | None = None, unit: str = "") -> Iterator[tqdm]:
-    """A bar on a terminal's standard error that appears only once the stage has taken a second.
+    """A bar in a terminal or a notebook, which appears only once the stage has taken a second.
 
-    Its clock runs on between updates. Without a `total`, it shows the time alone.
+    Its clock runs on between updates. Without a `total`, it shows the time alone. A notebook can redraw only
+    one line, so it gets no bars within a bar.
     """
+    in_notebook, is_outermost = type(sys.stderr).__module__.startswith("ipykernel"), not _shown
     with tqdm(
         desc=stage,
         total=total,
@@ -31,15 +32,19 @@ def progress_bar(stage: str, total: int | None = None, unit: str = "") -> Iterat
         miniters=0,
         smoothing=0,
         leave=False,
-        disable=None,
+        disable=not is_outermost if in_notebook else None,
     ) as bar:
-        if not bar.disable:
-            _shown[id(bar)] = bar
-            _start_clock()
+        if bar.disable:
+            yield bar
+            return
+        _shown[id(bar)], closed = bar, Event()
         try:
+            if is_outermost:  # In some notebooks a thread writes to the cell that started it.
+                Thread(target=_tick, args=(closed,), daemon=True).start()
             yield bar
         finally:
-            _shown.pop(id(bar), None)
+            closed.set()
+            del _shown[id(bar)]
 
 
 def with_progress(stage: str, items: Sequence[T], unit: str) -> Iterator[T]:
@@ -50,13 +55,8 @@ def with_progress(stage: str, items: Sequence[T], unit: str) -> Iterator[T]:
             bar.update()
 
 
-@cache
-def _start_clock() -> None:
-    def tick() -> None:
-        while True:
-            time.sleep(TICK)
-            for bar in list(_shown.values()):
-                with tqdm.get_lock():  # A bar that closes meanwhile waits, and then clears its line.
-                    bar.update(0)
-
-    Thread(target=tick, daemon=True).start()
+def _tick(closed: Event) -> None:
+    while not closed.wait(TICK):
+        for bar in list(_shown.values()):
+            with tqdm.get_lock():  # A bar that closes meanwhile waits, and then clears its line.
+                bar.update(0)
