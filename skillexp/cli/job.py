@@ -64,7 +64,9 @@ def room_for_methods(jobs: Iterable[Config]) -> AbstractContextManager[None]:
 def _bytes_per_state(job: Config) -> int:
     """What the job is sure to need. Where a setting may lower its method's need, the method checks that."""
     facts = method_facts(job)
-    is_usual = not facts.settings or make_section(facts.settings, job["method"]) == facts.settings()
+    is_usual = facts.bytes_per_state > 0  # Of the other methods, some have no default settings.
+    if is_usual and facts.settings:
+        is_usual = make_section(facts.settings, job["method"]) == facts.settings()
     is_usual &= job.get("wavelet", {}).get("samples", Wavelet.samples) >= Wavelet.samples
     holds_all = is_usual and job["model"].get("_option_") != "learned"
     slips = job["domain"].get("slip") and job["domain"]["_target_"].startswith("skillexp.domains.")

@@ -176,3 +176,14 @@ def test_neither_a_side_metric_nor_the_end_of_the_recording_process_loses_a_run(
     assert "has no graph/* metrics" in done.stderr
     assert "2 finished" in done.stdout
     assert statuses().count("FINISHED") == 2
+
+
+def test_a_logged_hierarchy_can_be_trained_on_again():
+    train(*SMALL, "method=louvain", "trials=1")
+    client = client_of()
+    logged = artifact(client, runs_of(client)[0], "hierarchy.csv")
+    shutil.copy(logged, "mine.csv")
+    train(*SMALL, "method=file", "method.path=mine.csv", "trials=1")
+    again = runs_of(client)[1]
+    assert (again.info.status, again.data.params["method"]) == ("FINISHED", "file")
+    assert artifact(client, again, "hierarchy.csv").read_text() == logged.read_text()
