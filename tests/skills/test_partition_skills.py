@@ -191,7 +191,7 @@ def test_working_in_batches_changes_nothing(slip, monkeypatch):
         "effects.BATCH",
         "routes.BATCH",
         "routes.PAIRS_AT_ONCE",
-        "effects.LINKS_AT_ONCE",
+        "effects.SOLVED_LINKS",
         "improving.LINKS_AT_ONCE",
     ):
         monkeypatch.setattr(f"skillexp.skills.{name}", 50)
