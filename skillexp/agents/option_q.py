@@ -22,8 +22,8 @@ from skillexp.skills.ranking import rank
 from skillexp.skills.reshaping import append_state
 from skillexp.skills.table import SkillTable, find_entry
 
-# How many skills are running, the steps since the top-level choice, and the last action's entry.
-_STATUS = record(depth="i8", time="i8", action="i8")
+# How many skills are running, the steps since the top-level choice, that choice, and the last action's entry.
+_STATUS = record(depth="i8", time="i8", chosen="i8", action="i8")
 # One action of the running top-level choice, for n-step updates: its own R and γᵏ, and those from there on.
 _TRAIL_STEP = record(state="i8", reward="f8", discount="f8", to_come="f8", discount_to_come="f8")
 
@@ -50,7 +50,7 @@ class OptionQ(NamedTuple):
             entry = curious_choice(table, self.curiosity, state, epsilon, self.stream)
             if entry < 0:
                 entry = epsilon_greedy(table, self.q, state, epsilon, self.stream)
-            entry = index(entry)
+            status.chosen = entry = index(entry)
             # An action needs no lookup, for which all later reads would wait.
             self.uses[0 if table.call[entry] < 0 else index(table.level[index(table.skill[entry])])] += 1
         else:
