@@ -101,6 +101,8 @@ class BackgroundRecorders(Recorders):
 
     def conclude(self, launch: str, show: Callable[[list[Ending], Place], None]) -> None:
         """Show how the stores say that a command's runs ended. Raises if a computed result is in none."""
+        if not self._places:  # Bad input need not wait for MLflow to load.
+            return
         places = [place for place, first in self._places.items() if not first.exception()]
         endings, waiting = [], 0
         with progress_bar("storing"):  # By the end of this call, every result is stored or saved.
