@@ -10,7 +10,8 @@ def test_the_top_stays_that_of_a_fresh_search_through_any_changes():
     rank_all(first_entry, q)
     for _ in range(2000):
         changed = rng.choice(6, rng.integers(1, 4), replace=False)
-        if any([set_value(q, 0, entry, float(rng.integers(3))) for entry in changed]):
+        stale = [set_value(q, 0, entry, float(rng.integers(3))) for entry in changed]
+        if any(stale):
             rank_all(first_entry, q)
         best = q.values.max()
         assert q.top[0].item() == (best, np.sum(q.values == best), q.values.argmax())
