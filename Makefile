@@ -1,8 +1,8 @@
-# Each target makes .venv if need be. PYTHON is 3.11, 3.12 or 3.13.
+# Each target makes .venv if need be. PYTHON is 3.15 or later.
 PYTHON ?= python3
 PORT ?= 5000
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS) --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS) --constraint constraints.txt
 
 .PHONY: paper test lint ui bench install
 
@@ -31,15 +31,17 @@ ifneq ($(shell cat .venv/.folder 2>/dev/null),$(CURDIR))
 .PHONY: .venv/.folder
 endif
 .venv/.folder:
-	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("Python 3.11 to 3.13 is needed. Choose one with: make PYTHON=python3.13")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Python 3.15 or later is needed. Choose one with: make PYTHON=python3.15")'
 	test -x $(BIN)/pip -a ! -e $@ || $(PYTHON) -m venv --clear .venv
 	pwd -P > $@
 
 .venv/.installed: pyproject.toml constraints.txt .venv/.folder
-	@echo "Installing into .venv. This takes a minute or two, once."
-	$(INSTALL) .
+	@echo "Installing into .venv. This takes a few minutes, once."
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/.tools: pyproject.toml constraints.txt .venv/.folder
-	$(INSTALL) '.[test,lint]'
+	$(INSTALL) --editable '.[test,lint]'
+	@# It asks for pygame, which has no wheel for this Python. MiniGrid brings pygame-ce, which serves as well.
+	$(INSTALL) --no-deps simpleenvs
 	touch $@ .venv/.installed

@@ -17,7 +17,7 @@ TRAIN = [sys.executable, str(Path(__file__).parents[1] / "train.py")]
 DOMAINS, METHODS = ("hanoi", "four_rooms"), ("graphwave", "louvain")
 MAIN_JOB = [*TRAIN, "-m", f"domain={','.join(DOMAINS)}", f"method={','.join(METHODS)}"]
 SWEEP = ["-m", "seed=range(200)"]
-EMPTY_JOB = "import hydra\nhydra.main(None, version_base='1.3')(lambda config: None)()\n"
+EMPTY_JOB = "import hydra\nhydra.main()(lambda config: None)()\n"
 REPEATS = 5
 
 

@@ -136,7 +136,7 @@ def main() -> None:
         if {"-h", "--help"} & rewrite_command_line()[1].keys():
             return print_help("analyze", [], *kinds)
 
-        @hydra.main(str(CONF), "analyze", version_base="1.3")
+        @hydra.main(str(CONF), "analyze")
         def task(config: DictConfig) -> None:
             with short_errors():  # Bad input is no failed job.
                 analyze(config, typed_labels)

@@ -60,7 +60,7 @@ def defaults_of(kind: Any) -> Config:
 
 def register(top: type[Section], sections: dict[str, Any]) -> None:
     """Give Hydra the defaults that classes declare, as `sections`, as options and as `catalog/METHOD`."""
-    store = ConfigStore.instance().store
+    store = partial(ConfigStore.instance().store, replace=True)
     node = OmegaConf.create(defaults_of(top) | {name: defaults_of(kind) for name, kind in sections.items()})
     for name in sections:  # Hydra lets any key in, since each job's option decides which are right.
         OmegaConf.set_struct(node[name], False)
@@ -72,15 +72,15 @@ def register(top: type[Section], sections: dict[str, Any]) -> None:
         arguments = defaults_of(facts.settings) | {section: f"${{{section}}}" for section in facts.sections}
         store(name, {"_target_": f"skillexp.discovery.{name}"} | arguments, "catalog")
     dated = time.strftime("multirun/%Y-%m-%d/%H-%M-%S")
-    OmegaConf.register_new_resolver("skillexp", partial(_hydra_folder, dated), replace=True)
+    OmegaConf.register_resolver("skillexp", partial(_hydra_folder, dated), replace=True)
 
 
 @contextmanager
 def composed(name: str, folders: list[Path], overrides: list[str]) -> Iterator[DictConfig]:
     """A configuration with Hydra's own settings, for use before Hydra takes over the command."""
-    # Hydra 1.4 looks for the primary file in the first folder alone.
+    # Hydra looks for the primary file in the first folder alone.
     first, *rest = sorted([CONF, *folders], key=lambda folder: not (folder / f"{name}.yaml").exists())
-    with initialize_config_dir(str(first), version_base="1.3"):
+    with initialize_config_dir(str(first)):
         search = [f"hydra.searchpath=[{str(folder)!r}]" for folder in rest]
         yield compose(name, [*overrides, *search], return_hydra_config=True)
 

@@ -27,7 +27,7 @@ def print_help(name: str, folders: list[Path], *sections: Any, config: str = "")
         "settings_help": lambda: "\n".join(_settings(*sections)),
     }
     for key, resolver in resolvers.items():
-        OmegaConf.register_new_resolver(key, resolver, replace=True)  # type: ignore[arg-type]
+        OmegaConf.register_resolver(key, resolver, replace=True)  # type: ignore[arg-type]
     with composed(config or name, folders, [f"hydra/help={name}"]) as whole:
         print(whole.hydra.help.template)
 

@@ -3,6 +3,7 @@
 import inspect
 import os
 import time
+import warnings
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
@@ -41,7 +42,10 @@ def bound(option: Config) -> partial:
     """The target with its arguments. Nested targets are instantiated anew, so that runs share no object."""
     config = {key: value for key, value in option.items() if key not in ("_name_", "_sha256_", "path")}
     try:
-        function = instantiate({"_convert_": "all"} | escaped(config), _partial_=True)
+        # Any function of the user's may be a target, so no list can be given. Hydra's own blocklist applies.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r".* with no\s_execution_whitelist_")
+            function = instantiate({"_convert_": "all"} | escaped(config), _partial_=True)
     except InstantiationException as error:
         where = "\nIts module must be installed, in the current folder, or in or beside --config-dir."
         reason = f"{error.__cause__}{where}" if isinstance(error.__cause__, ImportError) else error

@@ -29,7 +29,7 @@ from skillexp.tracking.record import now
 PLACES = {"-cd", "--config-dir", "-cn", "--config-name"}  # the flags that leave it open whether to sweep
 
 
-@hydra.main(str(CONF), "train", version_base="1.3")
+@hydra.main(str(CONF), "train")
 def train(config: DictConfig) -> float:
     """Run one job, unless it is finished. Returns its regret, or −mean_return if no optimum is known."""
     command, own = Command.instance(), HydraConfig.get()

@@ -37,7 +37,7 @@ class Store(Tracking):
     )  # type: ignore[assignment]
 
 
-@hydra.main(str(CONF), "analyze", version_base="1.3")
+@hydra.main(str(CONF), "analyze")
 def replay(config: DictConfig) -> None:
     with short_errors():  # Bad input is no failed job.
         values: Any = OmegaConf.to_container(config, resolve=True)
