@@ -15,7 +15,7 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
-from skillexp.scripts import MAIN, SCALARS, script_defining, target_of
+from skillexp.scripts import MAIN, SCALARS, global_value, script_defining, target_of
 from skillexp.source import digest, is_library, own_files, source_digest
 
 SECRET_NAME = r"(?:pass(?:word|wd|phrase)|secret|token(?!i)|credential|(?:api|access|private|auth)[_-]?key)"
@@ -28,7 +28,7 @@ class OwnCode(NamedTuple):
     not_loaded: tuple[str, ...] = ()  # those that Python had not imported at the time, and may never
 
     @classmethod
-    def of(cls, digest: str, files: dict[str, str]) -> "OwnCode":
+    def of(cls, digest: str, files: dict[str, str]) -> OwnCode:
         return cls(digest, files, tuple(path for path in files if module_name(path) not in sys.modules))
 
     def used_files(self) -> dict[str, str]:
@@ -112,7 +112,8 @@ class _Walk:
             return value.__code__, value.__defaults__, value.__kwdefaults__, *self._references(value)
         if isinstance(value, type):
             members = [item for item in vars(value).items() if callable(item[1]) or item[0][:1] != "_"]
-            return value.__bases__, members
+            # Annotations do nothing, and their function leads to the line on which the class stands.
+            return value.__bases__, [item for item in members if item[0] != "__annotate_func__"]
         if hasattr(value, "__wrapped__"):  # such as a static method, or a cached or compiled function
             return [value.__wrapped__]
         if hasattr(value, "dtype") and hasattr(value, "tobytes"):  # of NumPy
@@ -128,7 +129,7 @@ class _Walk:
             with suppress(ValueError):  # The cell is still empty.
                 yield cell.cell_contents
         scope, names = function.__globals__, sorted(set(_global_names(function.__code__)))
-        yield [(name, scope[name]) for name in names if name in scope]
+        yield [(name, global_value(scope, name)) for name in names if name in scope]
         self._imported(function.__module__)
 
     def _imported(self, module: str) -> str:

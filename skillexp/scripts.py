@@ -11,7 +11,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from types import FunctionType, ModuleType
+from types import FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 MAIN = "__main__"
@@ -29,9 +29,15 @@ def script_defining(values: list[Any]) -> str:
     scope = vars(sys.modules[MAIN])
     names = {name for source in definitions for name in _free_names(source) if name in scope}
     written = _written_texts() if names else set()
-    lines = sorted(filter(None, (_line_for(name, scope[name], written) for name in names)))
+    lines = sorted(filter(None, (_line_for(name, global_value(scope, name), written) for name in names)))
     lines.sort(key=lambda line: not line.startswith(("import ", "from ")))
     return "".join(f"{part}\n\n\n" for part in ["\n".join(lines), *definitions] if part)[:-2]
+
+
+def global_value(scope: dict[str, Any], name: str) -> Any:
+    """A global variable as code sees it. Until its first use, a `lazy import` leaves only a stand-in."""
+    value = scope[name]
+    return value.resolve() if isinstance(value, LazyImportType) else value
 
 
 def _line_for(name: str, value: Any, written: set[Any]) -> str | None:

@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -10,17 +11,20 @@ import pytest
 
 import skillexp as sx
 from skillexp.cli.config import TopLevel, Tracking
+from skillexp.own_code import code_of
 from skillexp.stored.log import _plan
 from skillexp.tracking.kept_source import without_secrets
 from tests.cli.helpers import ROOT, plans_of, statuses, write
 from tests.random_domains import corridor
-from tests.stored.helpers import QUICK, logged, own_module, stored_files
+from tests.stored.helpers import QUICK, logged, notebook, own_module, stored_files
 
 WIDE = partial(sx.discovery.graphwave, wavelet=sx.Wavelet(scale=2))
 
 
 def assert_same_trial(one, other):
-    assert np.array_equal(one.values, other.values) and all(map(np.array_equal, one.skills, other.skills))
+    assert np.array_equal(one.values, other.values) and all(
+        map(np.array_equal, one.skills, other.skills, strict=True)
+    )
     assert (one.domain.checksum, one.policy) == (other.domain.checksum, other.policy)
     assert np.array_equal(one.hierarchy.labels, other.hierarchy.labels)
     assert np.array_equal(one.task.goals, other.task.goals)
@@ -132,6 +136,26 @@ def test_source_is_kept_without_credentials_or_files_that_were_not_loaded(empty_
     assert {path.name: path.read_text() for path in folder.rglob("*.py")} == {
         "mine.py": text.replace("hunter2", "***")
     }
+
+
+def test_a_lazy_import_counts_as_a_plain_one():
+    found = []
+    for word in ("lazy ", ""):
+        with own_module("sizes", "def size():\n    return 3\n"), notebook() as cell:
+            del sys.modules["sizes"]
+            main = cell(f"{word}from sizes import size\ndef find(graph, rng):\n    return size()")
+            found.append(code_of(main.find))
+    assert found[0] == found[1] and found[0].files.keys() == {"sizes.py", "__main__.py"}
+
+
+@pytest.mark.parametrize("decorator", ["", "@dataclass"])
+def test_a_class_is_the_same_code_on_any_line(decorator):
+    def digest(gap, size):
+        with notebook() as cell:
+            text = f"from dataclasses import dataclass{gap}{decorator}\nclass Blocks:\n    size: int = {size}"
+            return code_of(cell(text).Blocks()).digest
+
+    assert digest("\n", 3) == digest("\n\n\n", 3) != digest("\n", 4)
 
 
 def test_a_secret_argument_is_not_stored_and_no_object_breaks_a_run(empty_store):
