@@ -4,7 +4,7 @@ import contextlib
 import inspect
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -12,14 +12,11 @@ from numba.extending import overload_method, register_jitable
 
 from skillexp.source import source_digest
 
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
-
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 INLINED: Any = {"_nrt": False, "forceinline": True}
 
 
-def _compile(function: F, **options: Any) -> F:
+def _compile[F: Callable[..., Any]](function: F, **options: Any) -> F:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return np.errstate(over="ignore")(function)  # Compiled integers wrap round silently.
     # numba's cache misses an edit to a callee in another file. Its files are named after the function,
@@ -31,12 +28,12 @@ def _compile(function: F, **options: Any) -> F:
     return compiled
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that may allocate arrays. It releases the GIL, and is cached on disk."""
     return _compile(function, _nrt=True)
 
 
-def hot(function: F) -> F:
+def hot[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that allocates and returns no array, without numba's reference counting.
 
     Counting references to each array of a named tuple, at each call, costs more than most loop bodies.
@@ -44,7 +41,7 @@ def hot(function: F) -> F:
     return _compile(function, **INLINED)
 
 
-def portable(function: F) -> F:
+def portable[F: Callable[..., Any]](function: F) -> F:
     """A function that is compiled as `hot` when a kernel calls it, and runs as Python when Python does.
 
     It can therefore serve both compiled objects and plain Python ones that have the same methods. It also
@@ -53,7 +50,7 @@ def portable(function: F) -> F:
     return register_jitable(**_OPTIONS, **INLINED)(function)
 
 
-def interface(protocol: T) -> T:
+def interface[T](protocol: T) -> T:
     """Let kernels call this protocol's methods on any named tuple whose class defines them."""
     for name, method in vars(protocol).items():
         if inspect.isfunction(method) and not name.startswith("_"):

@@ -55,7 +55,7 @@ def ask(pipe: Connection, index: int, stop: Event, if_it_dies: str) -> Any:
             if stop.is_set():
                 return None
         result = pipe.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         raise InputError(if_it_dies) from None
     if isinstance(result, BaseException):
         raise result

@@ -4,11 +4,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event, Thread
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 TICK = 0.5  # seconds
 
 _shown: dict[int, tqdm] = {}
@@ -47,7 +45,7 @@ def progress_bar(stage: str, total: int | None = None, unit: str = "") -> Iterat
             del _shown[id(bar)]
 
 
-def with_progress(stage: str, items: Sequence[T], unit: str) -> Iterator[T]:
+def with_progress[T](stage: str, items: Sequence[T], unit: str) -> Iterator[T]:
     """The items, while such a bar counts those that are done."""
     with progress_bar(stage, len(items), unit) as bar:
         for item in items:

@@ -8,15 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from skillexp.memory_limit import short_memory_error
 from skillexp.own_code import SECRET_NAME, OwnCode, code_of, code_of_targets, is_built_in
 from skillexp.rules import Section
 from skillexp.scripts import MAIN, target_of
 from skillexp.source import look_again
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ def recipe_of(function: Callable[..., Any]) -> Recipe:
     return Recipe(name, target, arguments, _defaults(bare), code, file_sha256(given.get("path")), function)
 
 
-def with_recipe(make_domain: F) -> F:
+def with_recipe[F: Callable[..., Any]](make_domain: F) -> F:
     """Let the domains that this function returns know the call that made them."""
     signature = inspect.signature(make_domain)
 
@@ -80,7 +78,7 @@ def file_sha256(path: Any) -> str | None:
 def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
     try:
         parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):  # Some compiled functions have no signature.
+    except TypeError, ValueError:  # Some compiled functions have no signature.
         return {}
     return plain({item.name: item.default for item in parameters if item.default is not item.empty})
 

@@ -22,7 +22,7 @@ class Rule(NamedTuple):
         if not self.holds(value):
             raise InputError(f"{key} must be {self.words}, not {value!r}.")
 
-    def or_none(self) -> "Rule":
+    def or_none(self) -> Rule:
         return Rule(self.words, lambda value: value is None or self.holds(value))
 
 

@@ -1,6 +1,7 @@
 """The scores that runs, plots and reports share."""
 
 import numpy as np
+lazy from scipy.ndimage import minimum_filter1d
 
 GOOD = 0.9
 AT_THE_END = 5  # evaluations that must bear a policy out, where the phase ends before a whole window
@@ -70,8 +71,6 @@ def window_for(progress: np.ndarray) -> int:
 
 def stays_good(progress: np.ndarray, window: int) -> np.ndarray:
     """Whether the running mean that starts at each evaluation stays at 90% for `window` evaluations."""
-    from scipy.ndimage import minimum_filter1d  # slow to import, and most runs never need it
-
     surplus = progress - GOOD + 1e-9
     total = surplus.cumsum(axis=1)
     lowest_ahead = minimum_filter1d(total, window, axis=1, mode="nearest", origin=-(window // 2))

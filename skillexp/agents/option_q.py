@@ -109,7 +109,7 @@ class OptionQ(NamedTuple):
     def is_idle(self) -> bool:
         return self.status[0].depth == 0
 
-    def with_table(self, handover: Handover) -> "OptionQ":
+    def with_table(self, handover: Handover) -> OptionQ:
         table, q, start = handover.table, self.q, self.rates.initial_value
         values = handover.carried(np.where(q.values > -np.inf, q.values, start), start)
         # R-max must stay optimistic about what it has not tried.
@@ -133,7 +133,7 @@ class OptionQ(NamedTuple):
             uses=lengthened(self.uses, len(stack.frames)),
         )
 
-    def grown(self) -> "OptionQ":
+    def grown(self) -> OptionQ:
         trail = self.trail if self.trail is None else lengthened(self.trail, 2 * int(self.status["time"][0]))
         return self._replace(trail=trail, planner=self.planner and self.planner.with_room(_most_jumps(self)))
 

@@ -43,11 +43,11 @@ class Planner(NamedTuple):
     queue: Heap  # of states, the largest change since then first
     account: np.ndarray  # _ACCOUNT [1]
 
-    def with_room(self, outcomes: int) -> "Planner":
+    def with_room(self, outcomes: int) -> Planner:
         tally = self.tally.with_room(outcomes)
         return self._replace(tally=tally, next_into=lengthened(self.next_into, len(tally.outcomes)))
 
-    def with_table(self, handover: Handover, q: QTable, initial_value: float) -> "Planner":
+    def with_table(self, handover: Handover, q: QTable, initial_value: float) -> Planner:
         """The planner for another table, whose values are `q`. It forgets the entries that are gone."""
         new_entry = np.full(len(self.tries), -1)
         kept = np.flatnonzero((handover.old_entry >= 0) & (q.values > -np.inf))

@@ -119,7 +119,7 @@ class PythonAgent:
         choice = getattr(self.own, method)(state, tuple(entries), *rest)
         try:
             return int(choice), entries[choice]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise InputError(
                 f"{type(self.own).__name__}.{method} returned {choice!r:.60} in state {state}. "
                 "It must return one of the `choices` that it is given."

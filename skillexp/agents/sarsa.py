@@ -111,10 +111,10 @@ class Sarsa(NamedTuple):
         compute_features(basis := self.test_basis._replace(seen=seen))
         return _greedy(self, basis.features, state, stream)
 
-    def with_table(self, handover: Handover) -> "Sarsa":
+    def with_table(self, handover: Handover) -> Sarsa:
         return self._replace(table=handover.table, stack=new_stack(handover.table))
 
-    def grown(self) -> "Sarsa":
+    def grown(self) -> Sarsa:
         return self
 
     def final_values(self, states: int) -> np.ndarray:

@@ -18,6 +18,10 @@ from skillexp.cli.summary import command_text, print_table
 from skillexp.errors import InputError
 from skillexp.plots.sizes import WIDTH
 from skillexp.rules import Rule, Section, one_of, setting
+lazy from skillexp.analysis.report.writing import write_report
+lazy from skillexp.analysis.runs.experiments import usual_experiment
+lazy from skillexp.analysis.runs.labels import Labels
+lazy from skillexp.tracking.read import read_runs
 
 _COMMAND = command_text("analyze", sys.argv[1:])  # as it was typed, before it is rewritten for Hydra
 _ANY_TEXT = Rule("some text", lambda v: isinstance(v, str))
@@ -114,11 +118,6 @@ def analyze(config: DictConfig, typed_labels: dict[str, Any]) -> None:
         values[key] = values[key] | value if isinstance(values[key], dict) and key != "order" else value
     tracking, figure = (make_section(kind, values.pop(name)) for name, kind in SECTIONS.items())
     analysis = make_section(Analysis, values)
-    from skillexp.analysis.report.writing import write_report
-    from skillexp.analysis.runs.experiments import usual_experiment
-    from skillexp.analysis.runs.labels import Labels
-    from skillexp.tracking.read import read_runs
-
     labels = Labels(analysis.names or {}, analysis.order or (), analysis.colours or {})
     experiment = tracking.experiment or usual_experiment(tracking.uri)
     runs, notes = read_runs(tracking.uri, experiment, analysis.filter)

@@ -5,11 +5,13 @@ import traceback
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.singleton import Singleton
+lazy import numpy as np
 
 from skillexp.cli.heading import differing_keys, make_heading
 from skillexp.cli.launchers import Requeued, check_store, sharing
@@ -21,6 +23,8 @@ from skillexp.progress import progress_bar
 from skillexp.tracking.background import BackgroundRecorders, Recorders
 from skillexp.tracking.record import Heading, Record, make_record
 from skillexp.tracking.recorder import Recorder
+lazy from skillexp.compiled import uniform
+lazy from skillexp.experiment.run import run
 
 
 @dataclass
@@ -82,8 +86,6 @@ class Command(metaclass=Singleton):
         return record.metrics
 
     def _compute(self, plan: Plan, heading: Heading, threads: int | None) -> Record:
-        from skillexp.experiment.run import run
-
         config, is_shared = plan.config, self.stage_folder and plan.stages in self.shared_stages
         domain, seconds = built_domain(config["domain"])
         cache = StageCache(Path(self.stage_folder), plan.stages) if is_shared else None
@@ -108,11 +110,7 @@ def recorders() -> Any:
 @cache
 def _load_engine() -> None:
     """Done while MLflow loads. The first call of any kernel loads half of numba."""
-    import numpy as np
-
-    import skillexp.experiment.run  # noqa: F401
-    from skillexp.compiled import uniform
-
+    import_module("skillexp.experiment.run")
     uniform(np.zeros(1, np.uint64))
     if hasattr(uniform, "stats") and uniform.stats.cache_misses:
         print("Compiling the engine. Later commands start much sooner.", file=sys.stderr)

@@ -3,9 +3,12 @@
 import signal
 from typing import Any
 
+lazy from joblib import effective_n_jobs
+
 from skillexp.cli.errors import stop_on_signals, terminate
 from skillexp.errors import InputError
 from skillexp.tracking.store import Place, database_path
+lazy from skillexp.experiment.threads import usable_cores
 
 GRACE = 10  # seconds after SIGTERM in which SLURM may still ask for a requeue; it kills after 30
 
@@ -27,12 +30,8 @@ def check_store(launcher: Any, place: Place) -> None:
 
 def sharing(launcher: Any) -> tuple[int, int | None]:
     """How many jobs are handed over at a time, and the threads of each, so that no core has two."""
-    from skillexp.experiment.threads import usable_cores
-
     at_once, threads = 1000, launcher.get("cpus_per_task")  # SLURM's default limit on an array
     if launcher_kind(launcher) == "joblib":
-        from joblib import effective_n_jobs
-
         return at_once, max(1, usable_cores() // effective_n_jobs(launcher.n_jobs))
     if launcher_kind(launcher) == "local":  # It starts every job that it is given.
         return max(1, usable_cores() // (threads or 1)), threads or 1

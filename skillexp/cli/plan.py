@@ -20,6 +20,9 @@ from skillexp.rules import Section
 from skillexp.settings import OPTIONS, Abstraction, OwnAbstraction, option_name
 from skillexp.source import digest, file_digest
 from skillexp.tracking.store import Place
+lazy from skillexp.environments.abstractions import chosen_abstraction, resolved_abstraction
+lazy from skillexp.experiment.defaults import resolve
+lazy from skillexp.mdp.domain import Domain
 
 RUN_KEYS = (*OPTIONS, "skills", "training", "evaluation")  # the sections that `run` and `resolve` take
 TRIAL_KEYS = ("task", "trials", "seed")
@@ -157,8 +160,6 @@ def _settings(config: Config, objects: Config) -> Config:
 
 def _fill(config: Config, given: Config, unused: tuple[str, ...], objects: Config) -> None:
     """Put into `config` the options and the values that the domain supplies for the settings `given`."""
-    from skillexp.experiment.defaults import resolve
-
     domain, settings = objects["domain"], _settings(given, objects)
     for name, section in resolve(domain, task=given["task"], **settings)._asdict().items():
         if section is None or (name == "abstraction" and "abstraction." in unused):
@@ -172,9 +173,6 @@ def _fill(config: Config, given: Config, unused: tuple[str, ...], objects: Confi
 
 def _usual_options(domain: Any, config: Config, usual: Config) -> dict[str, str]:
     """Each group's default option in this domain. It also puts the abstraction's defaults into `usual`."""
-    from skillexp.environments.abstractions import chosen_abstraction, resolved_abstraction
-    from skillexp.mdp.domain import Domain
-
     names = {group: next(iter(options)) for group, options in OPTIONS.items() if group in config}
     names["model"] = "known" if isinstance(domain, Domain) else "learned"
     if "abstraction" in config:

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+lazy from filelock import FileLock
+
 MOST_BYTES = 2 * 2**30
 
 
@@ -23,8 +25,6 @@ class StageCache:
                     self._room -= file.stat().st_size
 
     def __call__(self, stage: str, trial: int, compute: Callable[[], Any]) -> Any:
-        from filelock import FileLock
-
         path = self._folder / f"{self._key}_{stage}_{trial}.pickle"
         with FileLock(path.with_suffix(".lock")):  # Whoever comes second waits for the first one's answer.
             with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), path.open("rb") as file:

@@ -22,6 +22,9 @@ from skillexp.errors import InputError
 from skillexp.own_code import is_built_in
 from skillexp.recipes import file_sha256
 from skillexp.settings import OPTIONS, Exact
+lazy from skillexp.domains import with_task
+lazy from skillexp.environments.environment import Environment
+lazy from skillexp.mdp.domain import Domain
 
 TASK_KEYS = ("start", "goal")
 OPTIONAL_KEYS = (*TASK_KEYS, "path", "table", "success", "fixed_layout", "plane")
@@ -139,10 +142,6 @@ def built_domain(option: Config) -> tuple[Any, float]:
 
 
 def make_domain(option: Config) -> Any:
-    from skillexp.domains import with_task
-    from skillexp.environments.environment import Environment
-    from skillexp.mdp.domain import Domain
-
     function = bound(option)
     task = pop_common(function, "domain")
     if not isinstance(domain := function(), Domain | Environment):

@@ -24,7 +24,7 @@ def parse_number(text: str, decimal: str | None) -> float:
     numerator, slash, denominator = digits.replace(",", ".").partition("/")
     try:
         value = float(numerator) / (float(denominator) if slash else 1) / (100 if text.endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         value = nan
     if not isfinite(value):
         raise ValueError("Write a number, such as -0.5, with no unit or thousands separator.")

@@ -26,10 +26,10 @@ class Block(NamedTuple):
     def cells(self) -> tuple[slice, slice]:
         return slice(self.rows.start, self.rows.stop), slice(self.columns.start, self.columns.stop)
 
-    def along(self, axis: int, span: range) -> "Block":
+    def along(self, axis: int, span: range) -> Block:
         return Block(self.rows, span) if axis else Block(span, self.columns)
 
-    def split(self, axis: int, at: int, gap: int) -> list["Block"]:
+    def split(self, axis: int, at: int, gap: int) -> list[Block]:
         """The blocks on both sides of a gap that begins `at` cells along the axis."""
         return [self.along(axis, self[axis][:at]), self.along(axis, self[axis][at + gap :])]
 

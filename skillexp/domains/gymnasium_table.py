@@ -81,7 +81,7 @@ def _table(env: Any, id: str) -> Table:
             for action, listed in _items(moves):
                 if len(listed):
                     table.setdefault(index(state), {})[index(action)] = _distinct(listed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         table = {}
     if not table or min(map(min, table.values())) < 0:
         raise InputError(

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
 from skillexp.errors import InputError
 
-StateNames: TypeAlias = str | int | Iterable[str | int] | None
+type StateNames = str | int | Iterable[str | int] | None
 
 # Comparing a name with every other is slow, so a misspelling is looked for among this many.
 MOST_COMPARED = 20_000

@@ -3,11 +3,12 @@
 from array import array
 from dataclasses import replace
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
+lazy import networkx as nx
 
 from skillexp.domains.naming import distinct_names, several
 from skillexp.errors import InputError
@@ -16,14 +17,11 @@ from skillexp.mdp.domain import Domain, Layout, Schedule
 from skillexp.mdp.dynamics import offsets
 from skillexp.rules import POSITIVE
 
-if TYPE_CHECKING:
-    import networkx as nx
-
 MOST_STEPS = 1_000_000  # in an evaluation
 
 
 def from_networkx(
-    graph: "nx.Graph", start: Any, goal: Any, *, cost: str | None = None, schedule: Schedule | None = None
+    graph: nx.Graph, start: Any, goal: Any, *, cost: str | None = None, schedule: Schedule | None = None
 ) -> Domain:
     """Nodes are states, in the graph's order. Each edge is a move, one-way in a directed graph.
 
@@ -105,7 +103,7 @@ def _worth_arriving(domain: Domain, lengthen: bool) -> Domain:
     )
 
 
-def _layout(graph: "nx.Graph") -> Layout | None:
+def _layout(graph: nx.Graph) -> Layout | None:
     points = [point for _, point in graph.nodes(data="pos")]
     if not all(np.shape(point) == (2,) for point in points):
         return None

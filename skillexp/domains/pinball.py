@@ -14,6 +14,7 @@ from skillexp.environments.probe import SCHEDULE
 from skillexp.errors import InputError
 from skillexp.recipes import with_recipe
 from skillexp.rules import one_of
+lazy from skillexp.environments.pinball_physics import ACTIONS, PUSH_COST, TARGET_REWARD, PinballEnv
 
 LAYOUTS = Path(pinball_table.__file__).with_name("layouts")
 
@@ -24,8 +25,6 @@ def pinball(layout: str = "easy", path: str | Path | None = None) -> Environment
 
     `layout` is easy or hard, and the hard one trains twice as long. `path` names a `.cfg` file instead.
     """
-    from skillexp.environments.pinball_physics import ACTIONS, PUSH_COST, TARGET_REWARD, PinballEnv  # numba
-
     PATH.or_none().check("domain.path", path)
     if path is None and str(layout).endswith(".cfg"):
         raise InputError(f"domain.layout must be easy or hard. For a file, set domain.path={layout}.")

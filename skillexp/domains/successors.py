@@ -65,7 +65,7 @@ def _layout(places: list[Any]) -> Layout:
     """A map if each state has a cell of its own. States that share a place are set side by side in it."""
     try:
         positions = np.array(places, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         positions = np.empty(0)
     if positions.shape != (len(places), 2) or not np.isfinite(positions).all():
         raise InputError("`position` must return two finite numbers, a row and a column, for every state.")

@@ -6,6 +6,8 @@ from math import isclose, lgamma, log
 from numbers import Integral
 from typing import Any, NamedTuple
 
+lazy import gymnasium as gym
+
 from skillexp.errors import InputError
 
 CHECKED_STEPS = 10_000
@@ -63,8 +65,6 @@ def checked_time_limit(env: Any, table: Table, id: str) -> int | None:
 
 def _check_setup(env: Any, id: str) -> None:
     """Refuse what may act too rarely for any walk to be sure of meeting it."""
-    import gymnasium as gym
-
     if getattr(env.unwrapped, "fickle_passenger", False):
         raise InputError(
             f"With fickle_passenger, {id} acts outside its table P. Remove it from domain.kwargs."

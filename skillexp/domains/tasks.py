@@ -1,7 +1,7 @@
 """Choosing a domain's task by the names of its states."""
 
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -15,10 +15,8 @@ from skillexp.mdp.domain import Domain, Schedule
 from skillexp.mdp.dynamics import edge_matrix
 from skillexp.mdp.task import Task, arrivals
 
-D = TypeVar("D", bound=Domain | Environment)
 
-
-def with_task(domain: D, start: StateNames = None, goal: StateNames = None) -> D:
+def with_task[D: Domain | Environment](domain: D, start: StateNames = None, goal: StateNames = None) -> D:
     """The same states and moves, with other starts, other goals, or both.
 
     `start` and `goal` are each a state's name or a list of names. None keeps the domain's own.

@@ -24,7 +24,7 @@ class CallStack(NamedTuple):
     frames: np.ndarray  # FRAME [levels]: the running skills, outermost first
     answers: np.ndarray  # _ANSWER [slots]
 
-    def another(self) -> "CallStack":
+    def another(self) -> CallStack:
         """An empty stack for the same table, which shares this one's cache."""
         return CallStack(np.zeros(len(self.frames), FRAME), self.answers)
 

@@ -15,7 +15,7 @@ FURTHER_BINS = 500
 def new_grid(low: np.ndarray, high: np.ndarray, bins: np.ndarray, is_open: np.ndarray) -> np.ndarray:
     """BINS [dimensions]. `is_open` [2, dimensions] says which of the low and high bounds may be passed."""
     # Where many dimensions are open, fewer bins are added, so that the cells can still be numbered.
-    room = (2.0**62 / bins.prod(dtype=float)) ** (1 / max(is_open.any(axis=0).sum(), 1))
+    room = (2.0**62 / bins.prod(dtype=float)) ** (1 / max(int(is_open.any(axis=0).sum()), 1))
     further_bins = int(min(FURTHER_BINS, room - 1))
     grid, further = np.zeros(len(low), BINS), further_bins * (is_open & (bins > 1))
     grid["low"], grid["width"] = low, np.where(high > low, high - low, 1) / bins

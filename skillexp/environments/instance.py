@@ -37,7 +37,7 @@ class Instance:
         if hasattr(self.env, "has_wrapper_attr") and self.env.has_wrapper_attr("action_masks"):
             self._masks = self.env.get_wrapper_attr("action_masks")
 
-    def __enter__(self) -> "Instance":
+    def __enter__(self) -> Instance:
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from gymnasium import spaces
 
 # A bound this large, such as the largest float32, stands for none.
 UNBOUNDED = 1e15
@@ -49,8 +50,6 @@ def dimensions_of(space: Any) -> Dimensions | None:
 
 def _parts(space: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
     """The spaces inside tuples and dicts, but for an action mask."""
-    from gymnasium import spaces
-
     if isinstance(space, spaces.Dict | spaces.Tuple):
         for key, inner in space.items() if isinstance(space, spaces.Dict) else enumerate(space):
             if key != "action_mask":
@@ -60,8 +59,6 @@ def _parts(space: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...],
 
 
 def _bounds(space: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    from gymnasium import spaces
-
     if isinstance(space, spaces.Box):
         low, high = space.low, space.high
     elif isinstance(space, spaces.Discrete):

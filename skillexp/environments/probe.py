@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+lazy from gymnasium import spaces
 
 from skillexp.environments.environment import Environment, Success
 from skillexp.environments.instance import Answer, Instance, Seeds, random_play
@@ -85,8 +86,6 @@ def describe(
 
 
 def _action_names(name: str, env: Any, is_minigrid: bool) -> tuple[str, ...]:
-    from gymnasium import spaces
-
     space = env.action_space
     if not isinstance(space, spaces.Discrete):
         cure = "DiscretizeAction" if isinstance(space, spaces.Box) else "TransformAction"

@@ -5,16 +5,14 @@ The processes are forks, so they know lambdas, a notebook's classes and the ids 
 
 from collections.abc import Callable
 from threading import Event
-from typing import TypeVar
 
 from skillexp.experiment.threads import in_threads
 from skillexp.forks import ask, can_fork, forks
 
-T = TypeVar("T")
 DIED = "A trial's process died: the environment crashed, or memory ran out. Try threads=1."
 
 
-def in_processes(
+def in_processes[T](
     work: Callable[[int], T], count: int, workers: int, stop: Event, fetched: Callable[[T], object]
 ) -> list[T]:
     """As `in_threads`. This process is one of the workers, and does `work(0)`.

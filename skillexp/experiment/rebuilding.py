@@ -126,7 +126,7 @@ def _plans_still_hold(before: Belief, belief: Belief) -> bool:
     """On the same graph: moves lead where they did, or under chance are not much better known."""
     old, new = before.dynamics, belief.dynamics
     if old.deterministic or before.experience is None or belief.experience is None:
-        return all(map(np.array_equal, old, new))
+        return all(map(np.array_equal, old, new, strict=True))
     endings = (np.unique(each.next_state[each.ends]) for each in (old, new))
     pairs = (old.first_move, new.first_move), (old.action, new.action), endings
     surer = belief.experience.counts.sum() >= REPLAN_GROWTH * before.experience.counts.sum()

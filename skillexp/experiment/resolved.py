@@ -1,12 +1,10 @@
 """A run's settings once the domain has supplied its defaults."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from skillexp.rules import Section
 from skillexp.settings import Evaluation, Skills, Training
-
-S = TypeVar("S", bound=Section)
 
 
 class Resolved(NamedTuple):
@@ -21,7 +19,7 @@ class Resolved(NamedTuple):
     evaluation: Evaluation
 
 
-def filled(section: S, **defaults: object) -> S:
+def filled[S: Section](section: S, **defaults: object) -> S:
     """The section with these defaults for those of its settings that are None."""
     missing = {name: value for name, value in defaults.items() if getattr(section, name, False) is None}
     return replace(section, **missing)  # type: ignore[type-var]

@@ -112,7 +112,7 @@ class TableTrial(TrialRunner):
         present = np.diff(dynamics.first_move)[number] > 0
         moves, first_move = spans(first, np.where(present, len(number) + number, np.arange(len(number))))
         new = Menu(first_move, np.append(old.action, dynamics.action)[moves])
-        return None if all(map(np.array_equal, old, new)) else new
+        return None if all(map(np.array_equal, old, new, strict=True)) else new
 
     def _observations(self) -> np.ndarray | None:
         """The world's number for each of the agent's states, or None if they are the same."""

@@ -146,4 +146,4 @@ class TaskDrawer:
 def far_state(distance: np.ndarray, rng: np.random.Generator) -> int:
     """A uniform draw among the states whose distance is finite and at least the median."""
     reachable = np.isfinite(distance)
-    return rng.choice(np.flatnonzero(reachable & (distance >= np.median(distance[reachable]))))
+    return int(rng.choice(np.flatnonzero(reachable & (distance >= np.median(distance[reachable])))))

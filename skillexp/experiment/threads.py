@@ -3,16 +3,13 @@
 import os
 from collections.abc import Callable
 from threading import Event, Thread
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(work: Callable[[int], T], count: int, threads: int, stop: Event) -> list[T]:
+def in_threads[T](work: Callable[[int], T], count: int, threads: int, stop: Event) -> list[T]:
     """`work(0)` to `work(count − 1)`, in order. An error or Ctrl-C sets `stop`, which long work should watch.
 
     A kernel cannot be interrupted, and Python waits at exit for an executor's threads; these are daemons.

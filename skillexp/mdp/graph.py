@@ -4,20 +4,15 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import numpy as np
 from scipy import sparse
+lazy import networkx as nx
 
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import Dynamics, edge_matrix, owners
 from skillexp.mdp.experience import Experience
-
-if TYPE_CHECKING:
-    import networkx as nx
-
-T = TypeVar("T")
-P = ParamSpec("P")
 
 
 class Memo:
@@ -26,7 +21,7 @@ class Memo:
     def __init__(self) -> None:
         self._slots: dict[Hashable, tuple[Lock, list[Any]]] = {}
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         lock, value = self._slots.setdefault(key, (Lock(), []))
         with lock:
             if not value:
@@ -45,7 +40,7 @@ class StateGraph:
     experience_was_used: bool = field(default=False, init=False, repr=False)
     _shared: Memo = field(default_factory=Memo, init=False, repr=False)
     _stages: Memo = field(default_factory=Memo, init=False, repr=False)
-    _original: "StateGraph | None" = field(default=None, init=False, repr=False)
+    _original: StateGraph | None = field(default=None, init=False, repr=False)
 
     @property
     def states(self) -> int:
@@ -64,20 +59,18 @@ class StateGraph:
         vars(self._original or self)["experience_was_used"] = True
         return self._experience
 
-    def to_networkx(self) -> "nx.Graph":
+    def to_networkx(self) -> nx.Graph:
         """A new NetworkX graph with the nodes 0 to states − 1, in that order."""
-        import networkx as nx
-
         graph = nx.empty_graph(self.states)
         tail, head = edge_list(self.adjacency)
         graph.add_edges_from(zip(tail.tolist(), head.tolist(), strict=True))
         return graph
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, called once for each key however many trials ask. Each run has keys of its own."""
         return self._shared.get(key, compute)
 
-    def private_copy(self, shared: Memo) -> "StateGraph":
+    def private_copy(self, shared: Memo) -> StateGraph:
         """A copy with arrays of its own, whose `shared` keeps its values in `shared`.
 
         A function marked `shared_stage` still works on the original, whatever is done to the copy.
@@ -91,7 +84,7 @@ class StateGraph:
         return StateGraph, (self.adjacency, self.dynamics, self.names)
 
 
-def shared_stage(
+def shared_stage[**P, T](
     function: Callable[Concatenate[StateGraph, P], T],
 ) -> Callable[Concatenate[StateGraph, P], T]:
     """Compute `function(graph, *arguments)` once for all runs on a domain, for each set of arguments.

@@ -102,7 +102,7 @@ class CountModel(NamedTuple):
     def states_met(self) -> int:
         return int(self.status["states"][0])
 
-    def with_room(self, states: int, spare_entries: int) -> "CountModel":
+    def with_room(self, states: int, spare_entries: int) -> CountModel:
         """The same model with room for so many states, once the agent has been given as much."""
         self.status["spare_entries"] = spare_entries
         if states == len(self.states):

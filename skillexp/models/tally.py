@@ -38,7 +38,7 @@ class Tally(NamedTuple):
     outcomes: np.ndarray  # OUTCOME [room for outcomes]
     size: np.ndarray  # int64 [1]: how many of those are in use
 
-    def with_states(self, states: int) -> "Tally":
+    def with_states(self, states: int) -> Tally:
         more = np.full(states - len(self.first), -1, np.int32)
         return self._replace(first=np.concatenate([self.first, more]))
 
@@ -53,7 +53,7 @@ class Tally(NamedTuple):
         outcomes["confirmed"] = False
         return outcomes
 
-    def with_room(self, more: int) -> "Tally":
+    def with_room(self, more: int) -> Tally:
         """The same tally, with room for so many more outcomes."""
         if self.size[0] + more <= len(self.outcomes):
             return self

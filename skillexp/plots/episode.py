@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,10 +25,8 @@ from skillexp.plots.moments import existing_states
 from skillexp.plots.placement import layout_of
 from skillexp.plots.sampled import with_states
 from skillexp.plots.style import FONT_SIZE, NotebookFigure, plain
-
-if TYPE_CHECKING:
-    from skillexp.experiment.policy import Episode
-    from skillexp.experiment.result import Trial
+lazy from skillexp.experiment.policy import Episode
+lazy from skillexp.experiment.result import Trial
 
 (FLOOR,) = colour_bytes("#ECECEC")
 # Paul Tol's vibrant and muted palettes, for the skills that ran longest.
@@ -40,7 +38,7 @@ MOST_ARROWS = 25
 MOST_UNZOOMED = 3000  # states
 
 
-def draw_episode(trial: "Trial", episode: "Episode") -> Figure:
+def draw_episode(trial: Trial, episode: Episode) -> Figure:
     """The episode's path. Each step has the colour of the top-level skill that took it, or is black."""
     trial = with_states(trial, episode)
     layout = layout_of(trial.domain)
@@ -50,7 +48,7 @@ def draw_episode(trial: "Trial", episode: "Episode") -> Figure:
     return add_warning(figure, trial)
 
 
-def add_warning(figure: Figure, trial: "Trial") -> Figure:
+def add_warning(figure: Figure, trial: Trial) -> Figure:
     """Say under the figure if it shows a replay that may not be the original."""
     if warning := getattr(trial, "warning", ""):
         text = textwrap.fill(warning, int(figure.get_figwidth() / 0.078))
@@ -69,7 +67,7 @@ def paint_domain(axes: Axes, domain: Domain, colours: np.ndarray, zoom: float) -
         plot_segments(axes, layout.positions[edges(domain.graph.adjacency)], "#CCCCCC", 0.6)
 
 
-def plot_episode(axes: Axes, trial: "Trial", episode: "Episode", zoom: float = 1) -> None:
+def plot_episode(axes: Axes, trial: Trial, episode: Episode, zoom: float = 1) -> None:
     """Draw the domain, the path, a title and a legend."""
     positions, _, backdrop = layout_of(trial.domain)
     points = np.where(episode.states[:, None] >= 0, positions[episode.states], np.nan)
@@ -156,7 +154,7 @@ def _plot_path(axes: Axes, points: np.ndarray, colours: np.ndarray) -> None:
         axes.scatter(x, y, s=90, facecolors="none", edgecolors=colours[stayed].tolist(), zorder=6)
 
 
-def _title(episode: "Episode") -> str:
+def _title(episode: Episode) -> str:
     steps = len(episode.actions) if episode.held is None else int(episode.held.sum())
     earned = episode.rewards.sum()
     length = f"{'' if episode.ended else 'cut off at '}{steps:,} step{'s' * (steps != 1)}"

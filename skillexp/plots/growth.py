@@ -1,7 +1,7 @@
 """A trial's hierarchy as it grew: a column for each moment, and a row for each level."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,9 +16,7 @@ from skillexp.plots.panels import ROW_INCHES, axes_at, write_at
 from skillexp.plots.placement import graph_layout
 from skillexp.plots.style import FONT_SIZE, NotebookFigure
 from skillexp.rules import whole
-
-if TYPE_CHECKING:
-    from skillexp.experiment.result import Trial
+lazy from skillexp.experiment.result import Trial
 
 LEVELS = 3
 SEEN = "#D2D2D2"
@@ -40,7 +38,7 @@ MARK_STYLE: dict[str, Any] = {
 }
 
 
-def draw_growth(trial: "Trial", moments: int | None = None, levels: int = LEVELS) -> Figure:
+def draw_growth(trial: Trial, moments: int | None = None, levels: int = LEVELS) -> Figure:
     """What the agent had seen, and the clusters or subgoals that it had found, at several moments.
 
     `trial` is `Result.first` of a run with a learned model or a change. At most `moments` moments are drawn

@@ -1,7 +1,5 @@
 """Hierarchies and skills, drawn on the domain."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -24,10 +22,7 @@ from skillexp.plots.moments import existing_states
 from skillexp.plots.panels import ROW_INCHES, axes_at, write_at
 from skillexp.plots.placement import graph_layout, layout_of
 from skillexp.plots.style import FONT_SIZE, NotebookFigure
-
-if TYPE_CHECKING:
-    from skillexp.skills.table import SkillTable
-
+lazy from skillexp.skills.table import SkillTable, find_moves, first_actions
 
 ELSEWHERE, RUNS, ENDS = colour_bytes("#E4E4E4", "#99DDFF", "#EE8866")
 TITLE_INCHES = 0.3
@@ -66,13 +61,11 @@ def _check_states(what: str, own: int, of_domain: int) -> None:
         )
 
 
-def draw_skill(domain: Domain, table: "SkillTable", skill: int) -> Figure:
+def draw_skill(domain: Domain, table: SkillTable, skill: int) -> Figure:
     """An arrow from each state where the skill runs to the likeliest result of its first action.
 
     States that the agent has not seen are blank.
     """
-    from skillexp.skills.table import find_moves, first_actions
-
     _check_states("skill table", len(table.first_entry) - 1, domain.states)
     (states, actions), dynamics = first_actions(table, skill), domain.dynamics
     moves = find_moves(dynamics, states, actions).clip(max=len(dynamics.action) - 1)

@@ -1,16 +1,14 @@
 """The moments of a trial that a picture of its growth shows, as plain data that needs no matplotlib."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain, Layout
-
-if TYPE_CHECKING:
-    from skillexp.experiment.result import Snapshot, Trial
+lazy from skillexp.experiment.result import Snapshot, Trial
 
 MOMENTS = 6  # in a world that stays as it is
 MOMENTS_WITH_CHANGES = 10
@@ -36,7 +34,7 @@ class Growth(NamedTuple):
     kept: int  # how many different moments the trial kept
 
 
-def growth_of(trial: "Trial", most: int | None = None) -> Growth:
+def growth_of(trial: Trial, most: int | None = None) -> Growth:
     """At most `most` moments: the first skills, both sides of changes, the end, and the growth in between."""
     if not getattr(trial, "snapshots", None):
         raise InputError("Nothing grew. Give result.first of a run that has a learned model or a change.")
@@ -73,7 +71,7 @@ def existing_states(domain: Domain) -> np.ndarray:
     return exists
 
 
-def _spells(snapshots: Sequence["Snapshot"]) -> list[list["Snapshot"]]:
+def _spells(snapshots: Sequence[Snapshot]) -> list[list[Snapshot]]:
     """The snapshots, in stretches of those that would look the same."""
     spells: list[list[Snapshot]] = []
     for now in snapshots:
@@ -85,7 +83,7 @@ def _spells(snapshots: Sequence["Snapshot"]) -> list[list["Snapshot"]]:
     return spells
 
 
-def _title(spells: Sequence[Sequence["Snapshot"]], index: int) -> str:
+def _title(spells: Sequence[Sequence[Snapshot]], index: int) -> str:
     """The step, and what happened then. Only the two sides of a change have the same step."""
     first, last = spells[index][0].step, spells[index][-1].step
     if first < last:
@@ -97,7 +95,7 @@ def _title(spells: Sequence[Sequence["Snapshot"]], index: int) -> str:
     return f"Step {last:,}" + ": before a change" * (spells[index + 1][0].step == last)
 
 
-def _moment(spells: Sequence[Sequence["Snapshot"]], index: int) -> Moment:
+def _moment(spells: Sequence[Sequence[Snapshot]], index: int) -> Moment:
     now, before = spells[index][0], spells[max(index - 1, 0)][0]
     return Moment(
         _title(spells, index),

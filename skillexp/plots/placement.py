@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
+lazy import igraph
 
 from skillexp.mdp.domain import Domain, Layout
 from skillexp.mdp.graph import edge_list
@@ -38,8 +39,6 @@ def _place(adjacency: sparse.csr_array) -> np.ndarray:
     positions = _pivot_scaling(adjacency) + np.random.default_rng(0).normal(0, 0.1, (states, 2))
     if not 2 < states <= MOST_SPRUNG_STATES:
         return positions
-    import igraph
-
     graph = igraph.Graph(states, np.column_stack(edge_list(adjacency)).tolist())
     return np.array(graph.layout_kamada_kawai(seed=positions.tolist()).coords)
 

@@ -1,7 +1,6 @@
 """Drawing a trial of Sarsa(λ), whose values belong to observations and not to states."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,15 +8,13 @@ from skillexp.agents.sarsa import Sarsa, compute_features
 from skillexp.environments.pictures import layout_of
 from skillexp.mdp.dynamics import Dynamics
 from skillexp.skills.table import assemble
-
-if TYPE_CHECKING:
-    from skillexp.experiment.policy import Episode
-    from skillexp.experiment.result import Trial
+lazy from skillexp.experiment.policy import Episode
+lazy from skillexp.experiment.result import Trial
 
 SIDE = 40  # points
 
 
-def with_states(trial: "Trial", episode: "Episode") -> "Trial":
+def with_states(trial: Trial, episode: Episode) -> Trial:
     """The trial with a state at each point of a lattice in its plane; any other agent's trial as it is.
 
     The numbers of an observation that the plane leaves out are those at the episode's start.

@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -31,17 +31,15 @@ from skillexp.plots.growth import MARK_STYLE, MARKS, MOST_MARKS
 from skillexp.plots.placement import layout_of
 from skillexp.plots.sampled import with_states
 from skillexp.plots.style import CHANGE, FONT_SIZE, GUIDE, NotebookFigure, label_axes, plain
-
-if TYPE_CHECKING:
-    from skillexp.experiment.policy import Episode
-    from skillexp.experiment.result import Trial
+lazy from skillexp.experiment.policy import Episode
+lazy from skillexp.experiment.result import Trial
 
 ZOOM = 1.35
 WIDEST_PANEL = 5.5  # inches
 MOST_NUMBERS = 330  # states on which the number of a skill can be read
 
 
-def draw_trial(trial: "Trial", episode: "Episode | None" = None) -> Figure:
+def draw_trial(trial: Trial, episode: Episode | None = None) -> Figure:
     """A panel for each thing that is known of a replay, or of `Result.first`.
 
     The episode is by default a greedy one.
@@ -73,7 +71,7 @@ def draw_trial(trial: "Trial", episode: "Episode | None" = None) -> Figure:
     return add_warning(figure, trial)
 
 
-def greedy_choices(trial: "Trial") -> np.ndarray:
+def greedy_choices(trial: Trial) -> np.ndarray:
     """The skill or action that is best in each state, with ties broken at random, as in evaluation.
 
     It is −1 where the agent has no preference: it has no choices there, or all have the same value.
@@ -87,7 +85,7 @@ def greedy_choices(trial: "Trial") -> np.ndarray:
     return np.where((ties < valued) | (valued == 1), choice, -1)
 
 
-def state_values(trial: "Trial") -> np.ndarray:
+def state_values(trial: Trial) -> np.ndarray:
     """The highest Q-value in each state; NaN where there are none."""
     first = trial.skills.first_entry
     acting, best = np.diff(first) > 0, np.full(len(first) - 1, np.nan)
@@ -116,7 +114,7 @@ def _plot_progress(replayed: Replay, axes: Axes) -> None:
     )
 
 
-def _plot_visits(trial: "Trial", zoom: float, axes: Axes) -> None:
+def _plot_visits(trial: Trial, zoom: float, axes: Axes) -> None:
     visits: Any = trial.visits
     shown = np.where(visits > 0, visits, np.nan)
     bar = _plot_scale(axes, trial, shown, ScalarMappable(LogNorm(1, max(visits.max(), 10)), "plasma_r"), zoom)
@@ -126,7 +124,7 @@ def _plot_visits(trial: "Trial", zoom: float, axes: Axes) -> None:
     axes.set_title(f"Where it went: {reached}{len(visits):,} states", fontsize=FONT_SIZE + 1)
 
 
-def _plot_values(trial: "Trial", zoom: float, axes: Axes) -> None:
+def _plot_values(trial: Trial, zoom: float, axes: Axes) -> None:
     values = state_values(trial)
     values[trial.task.goals] = np.nan  # Nothing is chosen there.
     if trial.visits is not None:
@@ -138,7 +136,7 @@ def _plot_values(trial: "Trial", zoom: float, axes: Axes) -> None:
     axes.set_title("Its values", fontsize=FONT_SIZE + 1)
 
 
-def _plot_scale(axes: Axes, trial: "Trial", numbers: np.ndarray, scale: ScalarMappable, zoom: float) -> Axes:
+def _plot_scale(axes: Axes, trial: Trial, numbers: np.ndarray, scale: ScalarMappable, zoom: float) -> Axes:
     """Colour the states by their numbers, with NaN left blank. Returns the colour bar."""
     bar = axes.inset_axes((0.12, -0.07, 0.76, 0.04))
     axes.figure.colorbar(scale, bar, orientation="horizontal")  # It widens a scale that has no range.
@@ -149,14 +147,14 @@ def _plot_scale(axes: Axes, trial: "Trial", numbers: np.ndarray, scale: ScalarMa
     return bar
 
 
-def _mark_task(axes: Axes, trial: "Trial") -> None:
+def _mark_task(axes: Axes, trial: Trial) -> None:
     positions = layout_of(trial.domain).positions
     for name, states in (("start", trial.task.starts), ("goal", trial.task.goals)):
         if len(states) <= MOST_MARKS:
             axes.plot(*positions[states].T[::-1], scalex=False, scaley=False, **MARK_STYLE | MARKS[name])
 
 
-def _plot_levels(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) -> None:
+def _plot_levels(trial: Trial, choice: np.ndarray, zoom: float, axes: Axes) -> None:
     level = np.append(trial.skills.level, -1)[choice]
     shades = colormaps["Blues"](np.linspace(0.9, 0.35, trial.skills.level.max())[::-1], bytes=True)
     palette = np.vstack([colour_bytes("#EEDD88"), shades, BLANK])
@@ -168,7 +166,7 @@ def _plot_levels(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) ->
     axes.set_title("The level that it chooses", fontsize=FONT_SIZE + 1)
 
 
-def _plot_skills(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) -> None:
+def _plot_skills(trial: Trial, choice: np.ndarray, zoom: float, axes: Axes) -> None:
     """Neighbouring states have the same colour if they have the same skill."""
     domain, is_skill = trial.domain, np.append(trial.skills.level, 0)[choice] > 0
     skills, region = np.unique(choice[is_skill], return_inverse=True)
@@ -189,7 +187,7 @@ def _plot_skills(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) ->
     axes.set_title(f"The skill that it chooses: {count} in use", fontsize=FONT_SIZE + 1)
 
 
-def _plot_actions(trial: "Trial", choice: np.ndarray, zoom: float, axes: Axes) -> None:
+def _plot_actions(trial: Trial, choice: np.ndarray, zoom: float, axes: Axes) -> None:
     """For an agent without skills. The actions that are chosen most have colours of their own."""
     common = Counter(choice[choice >= 0].tolist()).most_common(len(CLUSTER_COLOURS))
     colours, key = np.where(choice[:, None] < 0, BLANK, FLOOR), {}

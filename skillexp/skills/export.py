@@ -2,16 +2,14 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from skillexp.errors import InputError
 from skillexp.mdp.dynamics import owners
 from skillexp.skills.table import EXPLORING, NO_LIMIT, PASSING
-
-if TYPE_CHECKING:
-    from skillexp.experiment.result import Trial
+lazy from skillexp.experiment.result import Trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +42,7 @@ class Option:
 
 
 def export_skills(
-    trial: "Trial", states: Sequence[Hashable] | None = None, actions: Sequence[Any] | None = None
+    trial: Trial, states: Sequence[Hashable] | None = None, actions: Sequence[Any] | None = None
 ) -> list[Option]:
     """The trial's skills, without the actions. Each comes after those that it calls.
 

@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     steps: float = 0.0
     unconverged: int = 0
 
-    def plus(self, other: "Effort") -> "Effort":
+    def plus(self, other: Effort) -> Effort:
         return Effort(self.steps + other.steps, self.unconverged + other.unconverged)
 
 

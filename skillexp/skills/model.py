@@ -42,11 +42,11 @@ class Policies(NamedTuple):
     state: np.ndarray  # int32 [pairs]
     choice: np.ndarray  # int32 [pairs]: what the skill chooses there
 
-    def keep(self, kept: np.ndarray) -> "Policies":
+    def keep(self, kept: np.ndarray) -> Policies:
         """The same skills, with only the pairs that are marked in `kept`."""
         return Policies(offsets(kept)[self.first_pair], self.state[kept], self.choice[kept])
 
-    def batches(self, size: float) -> Iterator[tuple[slice, "Policies"]]:
+    def batches(self, size: float) -> Iterator[tuple[slice, Policies]]:
         """Views of whole skills, of about `size` pairs each, so that working on one takes little memory."""
         later = np.flatnonzero(np.diff(self.first_pair[:-1] // np.ceil(size))) + 1
         for first, stop in pairwise([0, *later.tolist(), len(self.first_pair) - 1]):

@@ -136,9 +136,8 @@ def _next(
     usual = first
     for outcome in range(first + 1, stop):
         usual = outcome if dynamics.probability[outcome] > dynamics.probability[usual] else usual
-    for turn in range(
-        first - 1, stop
-    ):  # The likeliest of all goes first, and mostly saves the others' search.
+    # The likeliest of all goes first, and mostly saves the others' search.
+    for turn in range(first - 1, stop):
         outcome = index(usual if turn < first else turn)
         if dynamics.probability[outcome] > likeliest:
             then = index(dynamics.next_state[outcome])

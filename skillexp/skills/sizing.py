@@ -72,7 +72,7 @@ def tables_that_fit(
         if enough * (entries + bound) <= most_items(BYTES_PER_ENTRY):
             return enough
         moves, acting = moves_as_choices(dynamics), np.diff(dynamics.first_move) > 0
-        cause, largest = "Lower skills.width or skills.depth.", 0
+        cause, largest = "Lower skills.width or skills.depth.", 0.0
         for level in levels:
             targets = narrowed(crossings(found.labels[level - 1], acting, moves), settings)
             load = np.bincount(targets.source, weights=targets.reach, minlength=1)

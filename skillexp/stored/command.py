@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import hydra
 from omegaconf import DictConfig, OmegaConf
@@ -15,9 +15,11 @@ from skillexp.cli.help import print_help
 from skillexp.cli.job import make_section
 from skillexp.errors import InputError
 from skillexp.rules import FLAG, Rule, Section, setting
-
-if TYPE_CHECKING:
-    from skillexp.experiment.replayed import Replay
+lazy from skillexp.experiment.replayed import Replay
+lazy from skillexp.stored.files import write_replay
+lazy from skillexp.stored.load import StoredResult
+lazy from skillexp.stored.replay import replay_of
+lazy from skillexp.tracking.finding import find_run
 
 _TRIAL = Rule("a number or a word", lambda value: isinstance(value, int | str))
 
@@ -42,10 +44,6 @@ def replay(config: DictConfig) -> None:
     with short_errors():  # Bad input is no failed job.
         values: Any = OmegaConf.to_container(config, resolve=True)
         store, request = make_section(Store, values.pop("tracking")), make_section(Request, values)
-        from skillexp.stored.load import StoredResult
-        from skillexp.stored.replay import replay_of
-        from skillexp.tracking.finding import find_run
-
         stored = StoredResult(find_run(store.uri, request.run, store.experiment))
         try:
             (out := Path(request.out).expanduser()).mkdir(parents=True, exist_ok=True)
@@ -62,9 +60,7 @@ def main() -> None:
         replay()
 
 
-def _report(replayed: "Replay", out: Path) -> None:
-    from skillexp.stored.files import write_replay
-
+def _report(replayed: Replay, out: Path) -> None:
     folder, own, stored = write_replay(replayed, out), replayed.progress.own, replayed.progress.stored
     verdict = "It is the original: the same code and input gave the same curves."
     others = sorted(path.name for path in folder.iterdir() if path.name != "trial.png")

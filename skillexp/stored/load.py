@@ -25,7 +25,7 @@ from skillexp.tracking.store import EXPERIMENT
 
 def load_runs(
     experiment: str = EXPERIMENT, *, uri: str | None = None, filter: str | None = None
-) -> dict[str, "StoredResult"]:
+) -> dict[str, StoredResult]:
     """An experiment's finished runs by id, the oldest first. `filter` is in MLflow's search syntax."""
     runs, notes = read_runs(uri, experiment, filter, training=True)
     if len({run.format for run in runs}) > 1:
@@ -111,7 +111,7 @@ def stored_config(run: StoredRun) -> Config:
         text = (run.artifact("config.yaml") or b"").decode()
         config = _unescaped(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
         config["method"] = {key: value for key, value in config["method"].items() if value != f"${{{key}}}"}
-    except (yaml.YAMLError, UnicodeError, TypeError, KeyError):
+    except yaml.YAMLError, UnicodeError, TypeError, KeyError:
         raise InputError(
             f"The config.yaml of run {run.id} is missing or damaged. Copy mlruns/ along with mlflow.db."
         ) from None

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from mlflow import MlflowClient
 
 from skillexp.catalog import METHODS
 from skillexp.cli.config import METHOD_SECTIONS, SECTIONS, Config, TopLevel, Tracking, defaults_of
@@ -26,9 +27,6 @@ from skillexp.tracking.read import read_run
 from skillexp.tracking.record import Heading, Record, curve_points, make_record, now, with_pictures
 from skillexp.tracking.store import EXPERIMENT, check_writable, describe, open_experiment, open_store
 from skillexp.tracking.write import finish_run, start_run
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
 
 COMMAND = "# skillexp.log, in Python"
 
@@ -156,9 +154,7 @@ def _record(heading: Heading, result: Result, plan: Plan | None) -> Record:
     return with_pictures(make_record(heading, result, config_file(plan), code, plan.job["keep_megabytes"]))
 
 
-def _stored_already(
-    client: "MlflowClient", experiment_id: str, heading: Heading, result: Result
-) -> str | None:
+def _stored_already(client: MlflowClient, experiment_id: str, heading: Heading, result: Result) -> str | None:
     """The id of a finished run that has the same identity and, since no hash covers all, the same curves."""
     for run in finished_runs(client, experiment_id, [heading.tags["skillexp.identity"]]).values():
         stored = read_run(client, run)
@@ -168,7 +164,7 @@ def _stored_already(
     return None
 
 
-def _store(client: "MlflowClient", experiment_id: str, record: Record) -> str:
+def _store(client: MlflowClient, experiment_id: str, record: Record) -> str:
     run = start_run(client, experiment_id, record.heading)
     try:
         finish_run(client, run, record)

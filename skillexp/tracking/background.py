@@ -121,7 +121,7 @@ class BackgroundRecorders(Recorders):
             # An error that is ending the command, such as a failed run, must still be told.
             raise InputError("\n".join(map(str, filter(None, [sys.exception(), *self._lost]))))
 
-    def __enter__(self) -> "BackgroundRecorders":
+    def __enter__(self) -> BackgroundRecorders:
         return self
 
     def __exit__(self, *error: object) -> None:

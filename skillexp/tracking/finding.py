@@ -1,16 +1,14 @@
 """Finding one run by its id, the start of its id, or its name."""
 
 import re
-from typing import TYPE_CHECKING
+
+lazy from mlflow import MlflowClient
+lazy from mlflow.entities import Run
 
 from skillexp.errors import InputError
 from skillexp.tracking.format import READABLE
 from skillexp.tracking.read import StoredRun, read_run
 from skillexp.tracking.store import describe, open_store, our_experiments
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
 
 MOST_LISTED = 20
 
@@ -34,8 +32,8 @@ def find_run(uri: str | None, wanted: str | None, experiment: str | None = None)
     return stored
 
 
-def _the_one(client: "MlflowClient", experiment_ids: list[str], wanted: str | None) -> "Run":
-    def latest(*conditions: str) -> list["Run"]:
+def _the_one(client: MlflowClient, experiment_ids: list[str], wanted: str | None) -> Run:
+    def latest(*conditions: str) -> list[Run]:
         condition = " and ".join(["status = 'FINISHED'", "tags.`skillexp.format` != ''", *conditions])
         return client.search_runs(experiment_ids, condition, max_results=MOST_LISTED)
 

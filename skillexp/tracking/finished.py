@@ -3,17 +3,15 @@
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TYPE_CHECKING
 from zipfile import is_zipfile
+
+lazy from mlflow import MlflowClient
+lazy from mlflow.entities import Run
 
 from skillexp.tracking.store import REQUESTS, local_folder
 
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
 
-
-def search(client: "MlflowClient", experiment_id: str, condition: str) -> Iterator["Run"]:
+def search(client: MlflowClient, experiment_id: str, condition: str) -> Iterator[Run]:
     """Every matching run, the latest first. MLflow gives them a page at a time."""
     page = client.search_runs([experiment_id], condition)
     yield from page
@@ -22,9 +20,7 @@ def search(client: "MlflowClient", experiment_id: str, condition: str) -> Iterat
         yield from page
 
 
-def finished_runs(
-    client: "MlflowClient", experiment_id: str, identities: Collection[str]
-) -> dict[str, "Run"]:
+def finished_runs(client: MlflowClient, experiment_id: str, identities: Collection[str]) -> dict[str, Run]:
     """For each of these identities that has one, the latest run that is finished and still has its curves."""
     # MLflow cannot search for a set of tags, and one search costs as much as reading ten runs.
     tests = [f"= '{identity}'" for identity in identities] if len(identities) <= 30 else ["!= ''"]
@@ -41,7 +37,7 @@ def finished_runs(
     return {run.data.tags["skillexp.identity"]: run for run in reversed(whole)}
 
 
-def _has_curves(client: "MlflowClient", run: "Run") -> bool:
+def _has_curves(client: MlflowClient, run: Run) -> bool:
     if folder := local_folder(run.info.artifact_uri):
         return is_zipfile(folder / "curves.npz")
     return any(
@@ -49,7 +45,7 @@ def _has_curves(client: "MlflowClient", run: "Run") -> bool:
     )
 
 
-def mark_requested(client: "MlflowClient", experiment_id: str, runs: Collection["Run"], time: int) -> None:
+def mark_requested(client: MlflowClient, experiment_id: str, runs: Collection[Run], time: int) -> None:
     """Note that a command asked for these finished runs, so that the analysis takes their code as current.
 
     Only a run that other code has followed needs the note, so repeating a sweep writes nothing.
@@ -64,5 +60,5 @@ def mark_requested(client: "MlflowClient", experiment_id: str, runs: Collection[
                 client.set_tag(run.info.run_id, "skillexp.requested", time)
 
 
-def _requested(run: "Run") -> int:
+def _requested(run: Run) -> int:
     return int(run.data.tags.get("skillexp.requested", 0))

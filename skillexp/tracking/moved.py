@@ -3,13 +3,11 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mlflow.entities import Experiment
+lazy from mlflow.entities import Experiment
 
 
-def follow_move(database: Path, experiment: "Experiment", there: Path) -> None:
+def follow_move(database: Path, experiment: Experiment, there: Path) -> None:
     """If the experiment's files, said to be `there`, moved with the database, point at them again."""
     here = database.parent / "mlruns" / there.name
     if there.parent.name != "mlruns" or here == there:

@@ -8,20 +8,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 import numpy as np
+lazy from mlflow import MlflowClient, MlflowException
+lazy from mlflow.entities import Run
 
 from skillexp.errors import InputError
 from skillexp.progress import progress_bar
 from skillexp.tracking.finished import search
 from skillexp.tracking.format import FORMAT, READABLE, defaults_of, variant_code_of
 from skillexp.tracking.store import REQUESTS, describe, local_folder, open_store, without_credentials
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +82,7 @@ def read_runs(
     return runs, [note]
 
 
-def _finished(client: "MlflowClient", name: str, condition: str | None) -> list["Run"]:
-    from mlflow import MlflowException
-
+def _finished(client: MlflowClient, name: str, condition: str | None) -> list[Run]:
     experiment = client.get_experiment_by_name(name)
     if experiment is None or experiment.lifecycle_stage != "active":
         names = [other.name for other in client.search_experiments() if "skillexp.format" in other.tags]
@@ -116,7 +111,7 @@ def _finished(client: "MlflowClient", name: str, condition: str | None) -> list[
     return ours
 
 
-def read_run(client: "MlflowClient", run: "Run", training: bool = False) -> StoredRun | None:
+def read_run(client: MlflowClient, run: Run, training: bool = False) -> StoredRun | None:
     """None if its curves are missing or damaged. With `training`, it has the curves of training too."""
     artifact, tags = partial(_artifact, client, run), run.data.tags
     try:
@@ -124,7 +119,7 @@ def read_run(client: "MlflowClient", run: "Run", training: bool = False) -> Stor
             arrays = {key: file[key] for key in file if training or not key.startswith("train_")}
     except InputError:
         raise
-    except (EOFError, ValueError, BadZipFile, zlib.error):
+    except EOFError, ValueError, BadZipFile, zlib.error:
         return None
     ended, format = run.info.end_time or run.info.start_time, int(tags["skillexp.format"])
     return StoredRun(
@@ -147,11 +142,11 @@ def read_run(client: "MlflowClient", run: "Run", training: bool = False) -> Stor
     )
 
 
-def _artifact(client: "MlflowClient", run: "Run", name: str) -> bytes | None:
+def _artifact(client: MlflowClient, run: Run, name: str) -> bytes | None:
     return _files(client, run, name).get(name)
 
 
-def _files(client: "MlflowClient", run: "Run", name: str) -> dict[str, bytes]:
+def _files(client: MlflowClient, run: Run, name: str) -> dict[str, bytes]:
     """The run's file of this name, or those in its folder of this name."""
     try:
         # MLflow would look a local run up again, and copy the files.

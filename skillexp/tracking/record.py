@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import numpy as np
 
 from skillexp.own_code import OwnCode
 from skillexp.tracking.kept_source import source_files
 from skillexp.tracking.pictures import drawings, hierarchy_files, painters
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from skillexp.experiment.result import Result
+lazy from skillexp.discovery.graph_tools.measures import graph_measures
+lazy from skillexp.experiment.result import Result
+lazy from skillexp.tracking.kept_trial import kept_files, npz_bytes
 
 MOST_POINTS = 1000  # of a curve in MLflow, which logs ten points a millisecond; curves.npz has them all
 
@@ -46,14 +46,12 @@ class Record:
 
 
 def make_record(
-    heading: Heading, result: "Result", config: str, code: Mapping[str, OwnCode], megabytes: float
+    heading: Heading, result: Result, config: str, code: Mapping[str, OwnCode], megabytes: float
 ) -> Record:
     """The record of a result, whose pictures are yet to be drawn. `config` is the text of config.yaml.
 
     It keeps the source of `code`, and the domain and the first trial as far as they fit in `megabytes`.
     """
-    from skillexp.tracking.kept_trial import kept_files, npz_bytes
-
     record = Record(
         heading,
         metrics=result.metrics(),
@@ -69,8 +67,6 @@ def make_record(
     with _dispensable(heading, "hierarchy.csv"):
         record.files |= hierarchy_files(result.first)
     with _dispensable(heading, "graph/* metrics"):
-        from skillexp.discovery.graph_tools.measures import graph_measures
-
         measures = graph_measures(result.domain.graph) if hasattr(result.domain, "graph") else {}
         record.metrics |= {f"graph/{name}": float(value) for name, value in measures.items()}
     return record
@@ -85,7 +81,7 @@ def _dispensable(heading: Heading, what: str) -> Iterator[None]:
         print(f"Warning: {heading.name} has no {what}: {error!r}", file=sys.stderr)
 
 
-def curve_points(result: "Result") -> dict[str, list[tuple[int, float]]]:
+def curve_points(result: Result) -> dict[str, list[tuple[int, float]]]:
     return {key: _points(*curve) for key, curve in result.curves().items()}
 
 
@@ -95,7 +91,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         (folder / name).write_bytes(content)
 
 
-def _points(steps: "np.ndarray", values: "np.ndarray") -> list[tuple[int, float]]:
+def _points(steps: np.ndarray, values: np.ndarray) -> list[tuple[int, float]]:
     stride = -(-len(steps) // MOST_POINTS)
     kept = slice((len(steps) - 1) % stride, None, stride)
     return list(zip(steps[kept].tolist(), values[kept].tolist(), strict=True))

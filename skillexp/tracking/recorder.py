@@ -5,7 +5,10 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy from mlflow import MlflowClient
+lazy from mlflow.entities import Run
 
 from skillexp.errors import InputError
 from skillexp.tracking import unsent
@@ -21,10 +24,6 @@ from skillexp.tracking.store import (
     without_credentials,
 )
 from skillexp.tracking.write import finish_run, start_run
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
 
 PAUSE = 30  # seconds for which a store that failed is left alone, so that its timeouts do not stall a sweep
 
@@ -49,7 +48,7 @@ class Recorder:
         self._skipped: dict[str, Run] = {}  # by id
 
     @cached_property
-    def _store(self) -> tuple["MlflowClient", str]:
+    def _store(self) -> tuple[MlflowClient, str]:
         client = open_store(self._place.uri, create=True)
         return client, open_experiment(client, self._place.experiment)
 
@@ -160,5 +159,5 @@ class Recorder:
             )
 
 
-def _start(run: "Run") -> int:
+def _start(run: Run) -> int:
     return run.info.start_time

@@ -9,17 +9,18 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote, urlparse
+lazy from urllib.request import url2pathname
+
+lazy from filelock import FileLock
+lazy from mlflow import MlflowClient, MlflowException
+lazy from mlflow.entities import Experiment, ViewType
 
 from skillexp.errors import InputError
 from skillexp.tracking.format import FORMAT
 from skillexp.tracking.moved import follow_move
 from skillexp.tracking.view import VIEW_TAGS
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Experiment
 
 EXPERIMENT = "skillexp"
 SQLITE = "sqlite:///"
@@ -52,12 +53,10 @@ class Place(NamedTuple):
         return [without_credentials(store_uri(self.uri)), self.experiment]
 
 
-def client_class() -> type["MlflowClient"]:
+def client_class() -> type[MlflowClient]:
     """Import MLflow, which takes a second, with its telemetry off."""
     os.environ.update(ENVIRONMENT | os.environ)
     logging.getLogger("urllib3").setLevel(logging.ERROR)
-    from mlflow import MlflowClient
-
     return MlflowClient
 
 
@@ -79,8 +78,6 @@ def sqlite_uri(path: Path) -> str:
 
 def local_folder(location: str) -> Path | None:
     """The folder that a location of artifacts names, or None if a server holds them."""
-    from urllib.request import url2pathname
-
     if os.path.isabs(location):  # as in MLflow's own Default experiment
         return Path(location)
     return Path(url2pathname(urlparse(location).path)) if location.startswith("file:") else None
@@ -98,7 +95,7 @@ def describe(error: BaseException) -> str:
     return without_credentials(str(error).strip().partition("\n")[0] or type(error).__name__)[:300]
 
 
-def open_store(uri: str | None, *, create: bool) -> "MlflowClient":
+def open_store(uri: str | None, *, create: bool) -> MlflowClient:
     """A client for a store that answers. None stands for MLFLOW_TRACKING_URI, or else ./mlflow.db."""
     uri = store_uri(uri)
     shown = without_credentials(uri)
@@ -140,8 +137,6 @@ def _is_made(path: Path) -> bool:
 
 def _create(path: Path) -> None:
     """Make the tables in another file, then rename it: MLflow never opens a half-made store again."""
-    from filelock import FileLock
-
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(lock := Path(f"{path}.lock")):
         if not _is_made(path):
@@ -161,27 +156,23 @@ def _check_is_mlflows(path: Path) -> None:
             raise InputError("it is not an MLflow database.")
 
 
-def _mend(database: Path | None, experiment: "Experiment") -> None:
+def _mend(database: Path | None, experiment: Experiment) -> None:
     if database and (folder := local_folder(experiment.artifact_location or "")):
         follow_move(database, experiment, folder)
 
 
-def _experiments(client: "MlflowClient") -> Iterator["Experiment"]:
-    from mlflow.entities import ViewType
-
+def _experiments(client: MlflowClient) -> Iterator[Experiment]:
     yield from (page := client.search_experiments(ViewType.ALL))
     while page.token:
         yield from (page := client.search_experiments(ViewType.ALL, page_token=page.token))
 
 
-def our_experiments(client: "MlflowClient") -> list["Experiment"]:
+def our_experiments(client: MlflowClient) -> list[Experiment]:
     return client.search_experiments(filter_string="tags.`skillexp.format` != ''")
 
 
-def open_experiment(client: "MlflowClient", name: str) -> str:
+def open_experiment(client: MlflowClient, name: str) -> str:
     """The id of the experiment with this name, which is made if need be."""
-    from mlflow import MlflowException
-
     tags = {
         "skillexp.format": str(FORMAT),
         "mlflow.experimentKind": "custom_model_development",
@@ -210,7 +201,7 @@ def open_experiment(client: "MlflowClient", name: str) -> str:
     return experiment.experiment_id
 
 
-def check_writable(client: "MlflowClient", experiment_id: str) -> None:
+def check_writable(client: MlflowClient, experiment_id: str) -> None:
     """Raise unless a new run of this experiment could be stored with its files."""
     experiment = client.get_experiment(experiment_id)
     database, location = database_path(client.tracking_uri), experiment.artifact_location

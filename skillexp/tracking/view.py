@@ -2,11 +2,9 @@
 
 import json
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Experiment
+lazy from mlflow import MlflowClient
+lazy from mlflow.entities import Experiment
 
 SCORES = ("regret", "mean_return", "final_return", "mean_success", "optimal_return")
 _KEY = "scores"
@@ -20,7 +18,7 @@ _VIEW = {
 VIEW_TAGS = {f"mlflow.sharedViewState.{_KEY}": json.dumps(_VIEW)}
 
 
-def add_view(client: "MlflowClient", experiment: "Experiment") -> bool:
+def add_view(client: MlflowClient, experiment: Experiment) -> bool:
     """Give an older experiment the view. False if that fails, as in a store that may only be read."""
     with suppress(Exception):
         for key in VIEW_TAGS.keys() - experiment.tags.keys():

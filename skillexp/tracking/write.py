@@ -3,20 +3,16 @@
 import os
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from mlflow import MlflowClient
+lazy from mlflow.entities import Metric, Param, Run
 
 from skillexp.tracking.format import FORMAT
 from skillexp.tracking.record import Heading, Record, write_files
 from skillexp.tracking.store import local_folder
 
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
 
-
-def start_run(client: "MlflowClient", experiment_id: str, heading: Heading) -> "Run":
-    from mlflow.entities import Param
-
+def start_run(client: MlflowClient, experiment_id: str, heading: Heading) -> Run:
     tags = {"skillexp.format": str(FORMAT)} | heading.tags
     run = client.create_run(experiment_id, heading.start_time, tags, heading.name[:250])
     client.log_batch(
@@ -25,10 +21,8 @@ def start_run(client: "MlflowClient", experiment_id: str, heading: Heading) -> "
     return run
 
 
-def finish_run(client: "MlflowClient", run: "Run", record: Record) -> None:
+def finish_run(client: MlflowClient, run: Run, record: Record) -> None:
     """Store the results. FINISHED comes last, so a run that has it is whole."""
-    from mlflow.entities import Metric
-
     run_id, time = run.info.run_id, record.end_time
     metrics = [Metric(key, value, time, 0) for key, value in record.metrics.items()]
     metrics += [

@@ -75,7 +75,7 @@ def test_jobs_in_folders_of_their_own_use_the_commands_store_and_files(empty_sto
     ],
 )
 def test_jobs_share_the_cores(launcher, shares, monkeypatch):
-    monkeypatch.setattr("skillexp.experiment.threads.usable_cores", lambda: 8)
+    monkeypatch.setattr("skillexp.cli.launchers.usable_cores", lambda: 8)
     assert sharing(OmegaConf.create(launcher)) == shares
 
 

@@ -222,4 +222,4 @@ def test_runs_of_earlier_code_give_their_curves_and_say_that_the_code_is_another
     shutil.copytree(ROOT / f"tests/tracking/format_{format}", ".", dirs_exist_ok=True)
     with own_module("my_method", (ROOT / "examples/my_method.py").read_text()):
         for run_id in sx.load_runs():
-            assert changed(run_id, "worst", match="may not be the original.*skillexp").same_curves
+            assert changed(run_id, "worst", match="may not be the original.*(skillexp|went from)").same_curves

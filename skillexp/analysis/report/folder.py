@@ -49,7 +49,7 @@ def _fingerprint(path: Path) -> tuple[str, str]:
 def _read_manifest(out: Path) -> set[tuple[str, str]]:
     try:
         return {(name, digest) for name, digest in json.loads((out / MANIFEST).read_bytes())}
-    except (FileNotFoundError, ValueError, TypeError):  # then no file counts as ours
+    except FileNotFoundError, ValueError, TypeError:  # then no file counts as ours
         return set()
 
 

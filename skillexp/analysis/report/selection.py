@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 from skillexp.analysis.runs.configurations import Configuration, by_problem, nearest_defaults_first
 from skillexp.analysis.runs.settings import grouped
@@ -10,10 +10,9 @@ from skillexp.analysis.runs.settings import grouped
 MOST_PANELS = 16
 MOST_LINES = 20
 MOST_VARIANTS = 4  # of one method, once some must be left out
-T = TypeVar("T")
 
 
-def take_in_turns(
+def take_in_turns[T](
     items: Sequence[T], kind: Callable[[T], Any], most: int, most_alike: int | None = None
 ) -> list[T]:
     """At most `most` items, and `most_alike` of a kind, picked from each kind in turn and kept in order."""

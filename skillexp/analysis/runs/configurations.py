@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,9 +22,7 @@ from skillexp.analysis.runs.settings import (
 from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.scores import trial_regret
 from skillexp.tracking.format import FORMAT
-
-if TYPE_CHECKING:
-    from skillexp.tracking.read import StoredRun
+lazy from skillexp.tracking.read import StoredRun
 
 # The arrays that have a row for each trial. A run may lack those about the optimum, or about success.
 TRIAL_ARRAYS = frozenset(
@@ -53,7 +51,7 @@ class Configuration:
     chosen: Settings  # the method, and those settings of the variant that were not left at their defaults
     trial_ids: list[tuple[int, int]]  # (seed, trial index), in order
     arrays: Mapping[str, np.ndarray]  # as in curves.npz
-    runs: Sequence["StoredRun"] = ()
+    runs: Sequence[StoredRun] = ()
     format: int = FORMAT
     departures: int = 0  # how many of the variant's settings are not defaults, on the domain where fewest are
     equal_variants: Sequence[str] = ()  # those that spell out values which on this problem are the defaults

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import fields
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from skillexp.analysis.runs.names import Variant
 from skillexp.analysis.runs.settings import (
@@ -20,9 +20,7 @@ from skillexp.analysis.runs.settings import (
     variant_part,
 )
 from skillexp.settings import OPTIONS
-
-if TYPE_CHECKING:
-    from skillexp.tracking.read import StoredRun
+lazy from skillexp.tracking.read import StoredRun
 
 DEFAULT_OPTIONS = {"agent": "option_q", "model": "known", "change": "none"}  # of the runs that store none
 # Defaults that suit the domain: the parts of a variant, and those of their settings that default to None.
@@ -50,13 +48,13 @@ _FORMAT_1_METHODS = {
 }
 
 
-def stored_settings(run: "StoredRun") -> dict[str, Any]:
+def stored_settings(run: StoredRun) -> dict[str, Any]:
     """The settings that decide a run's results, but for `seed` and `trials`."""
     ignored = ("seed", "trials", "skills") if run.params.get("skills") == "none" else ("seed", "trials")
     return DEFAULT_OPTIONS | {key: parse(key, text) for key, text in run.params.items() if key not in ignored}
 
 
-def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -> list[Variant]:
+def stored_variants(runs: Sequence[StoredRun], everyone: Sequence[Settings]) -> list[Variant]:
     """The variant of each run, given its settings. The runs come in the order in which they were requested.
 
     Each method and agent has its own defaults, and a problem may have its own for the built-in agents. If an
@@ -75,7 +73,7 @@ def stored_variants(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -
     ]
 
 
-def _scope(key: str, run: "StoredRun", settings: Settings, problem: Frozen) -> Hashable:
+def _scope(key: str, run: StoredRun, settings: Settings, problem: Frozen) -> Hashable:
     """A key, with all that its default depends on."""
     group = group_of(key)
     if group == "abstraction" or key in PARTS:
@@ -92,7 +90,7 @@ def _scope(key: str, run: "StoredRun", settings: Settings, problem: Frozen) -> H
     return key, owner, run.format
 
 
-def _defaults(run: "StoredRun") -> dict[str, Any]:
+def _defaults(run: StoredRun) -> dict[str, Any]:
     if run.format == 1:
         groups: dict[str, Any] = _FORMAT_1 | {"method": _FORMAT_1_METHODS.get(run.params["method"], {})}
         stored = {f"{group}.{name}": value for group, own in groups.items() for name, value in own.items()}

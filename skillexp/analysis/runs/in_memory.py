@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from skillexp.analysis.runs.configurations import Configuration
 from skillexp.analysis.runs.labels import Labels
@@ -13,9 +13,7 @@ from skillexp.analysis.runs.versions import version_labels
 from skillexp.errors import InputError
 from skillexp.mdp.domain import Domain
 from skillexp.settings import OPTIONS, option_name
-
-if TYPE_CHECKING:
-    from skillexp.experiment.result import Result
+lazy from skillexp.experiment.result import Result
 
 Results = Mapping[Any, "Result"]  # by label, or by (domain's name, label)
 
@@ -51,13 +49,13 @@ def from_results(results: Results, labels: Labels = Labels()) -> list[Configurat
     )
 
 
-def _built_in_method(result: "Result") -> str:
+def _built_in_method(result: Result) -> str:
     """Its name, by which it keeps its colour under any label; empty for a user's own."""
     recipe = result.recipes.get("method")
     return recipe.name if recipe and recipe.code is None else ""
 
 
-def _settings(key: Any, result: "Result") -> dict[str, Any]:
+def _settings(key: Any, result: Result) -> dict[str, Any]:
     if not hasattr(result, "eval_return"):
         raise InputError(f"The value of {key!r} must be a Result from `run`, not {type(result).__name__}.")
     usual = f"{result.domain.states:,} states" if isinstance(result.domain, Domain) else result.domain.name

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from matplotlib.colors import is_color_like, to_hex
 
@@ -12,9 +11,7 @@ from skillexp.analysis.runs.names import TUNED_TO, joined, parts_of
 from skillexp.analysis.runs.settings import PARTS, grouped, spell
 from skillexp.colours import BUILT_IN, method_colours
 from skillexp.errors import InputError
-
-if TYPE_CHECKING:
-    from skillexp.analysis.runs.configurations import Configuration
+lazy from skillexp.analysis.runs.configurations import Configuration
 
 _DOMAIN_NAMES = ("domain.id", "domain.path")  # These say more than `gymnasium` or `grid` does.
 
@@ -58,7 +55,7 @@ class Labels:
             return self.names.get(text, self.names[value])
         return self.names.get(text, self.names.get(key, key) + equals + value)
 
-    def apply(self, configurations: Sequence["Configuration"]) -> list["Configuration"]:
+    def apply(self, configurations: Sequence[Configuration]) -> list[Configuration]:
         """The configurations under their new names, in the new order, and each with its colour."""
         methods = {c.method for c in configurations}
         for names in {c.problem for c in configurations}, {c.variant for c in configurations}, methods:
@@ -90,7 +87,7 @@ class Labels:
         )
         return [c for _, c in pairs]
 
-    def unknown(self, configurations: Sequence["Configuration"]) -> Iterator[str]:
+    def unknown(self, configurations: Sequence[Configuration]) -> Iterator[str]:
         """A note for each setting that mentions what no run has. One file may serve several experiments."""
         known = {word for c in configurations for word in (c.problem, c.variant, *c.settings)}
         for key, value in {item for c in configurations for item in c.settings.items()}:
@@ -105,7 +102,7 @@ class Labels:
             if strangers := [word for word in getattr(self, key) if word not in allowed]:
                 yield f"{key} mentions {', '.join(strangers)}, which none of these runs has."
 
-    def _family(self, c: "Configuration", methods: Set[str]) -> str:
+    def _family(self, c: Configuration, methods: Set[str]) -> str:
         """What gives a variant its colour: its method, or its agent where the method has nothing to tell."""
         agent = c.chosen.get("agent")
         if coloured := [name for name in (c.variant, agent, c.method) if name and self._colour(name)]:
@@ -134,7 +131,7 @@ class Labels:
         return {name: index for index, name in enumerate(self.order)}
 
 
-def _domain_names(c: "Configuration") -> list[str]:
+def _domain_names(c: Configuration) -> list[str]:
     return [str(c.settings[key]) for key in ("domain", *_DOMAIN_NAMES) if key in c.settings]
 
 

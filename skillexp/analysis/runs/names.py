@@ -30,7 +30,7 @@ class Variant(NamedTuple):
     settings: Settings  # every value that was used
     chosen: Settings  # the method, and the settings that were not left at their defaults
 
-    def without(self, *keys: str) -> "Variant":
+    def without(self, *keys: str) -> Variant:
         return Variant(without(self.settings, *keys), without(self.chosen, *keys))
 
 

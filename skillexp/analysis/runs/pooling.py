@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -24,14 +24,10 @@ from skillexp.analysis.runs.settings import (
 from skillexp.analysis.runs.versions import VERSION_KEYS, Pool, last_requested, mark_versions
 from skillexp.colours import BUILT_IN
 from skillexp.tracking.format import scored_arrays
-
-if TYPE_CHECKING:
-    from skillexp.tracking.read import StoredRun
+lazy from skillexp.tracking.read import StoredRun
 
 
-def pool_runs(
-    runs: Sequence["StoredRun"], labels: Labels = Labels()
-) -> tuple[list[Configuration], list[str]]:
+def pool_runs(runs: Sequence[StoredRun], labels: Labels = Labels()) -> tuple[list[Configuration], list[str]]:
     """A configuration for each set of runs that differ only in `seed` and `trials`, and notes on them."""
     runs, notes = sorted(runs, key=last_requested), []
     everyone = [stored_settings(run) for run in runs]
@@ -78,7 +74,7 @@ def _configurations(pools: Sequence[Pool]) -> Iterator[Configuration]:
         )
 
 
-def _present_pools(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) -> tuple[list[Pool], int]:
+def _present_pools(runs: Sequence[StoredRun], everyone: Sequence[Settings]) -> tuple[list[Pool], int]:
     """For each variant on each problem, the runs that are like the last requested; and how many are not."""
     variants = stored_variants(runs, everyone)
 
@@ -98,7 +94,7 @@ def _present_pools(runs: Sequence["StoredRun"], everyone: Sequence[Settings]) ->
     return pools, outdated
 
 
-def _longest(runs: Sequence["StoredRun"]) -> "StoredRun":
+def _longest(runs: Sequence[StoredRun]) -> StoredRun:
     """The run of one seed that counts. Trial i is the same whatever `trials` is, so the longest holds all.
 
     A longer run that disagrees with the last came from a change that no hash covers, and is passed over.
@@ -118,7 +114,7 @@ def _order(c: Configuration) -> tuple[Any, ...]:
     return c.settings["domain"], problem, place, c.method, c.variant != c.method, options, variant
 
 
-def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:
+def _pooled_arrays(runs: Sequence[StoredRun]) -> dict[str, np.ndarray]:
     """The arrays that all the runs have, with their trials end to end."""
     each = [scored_arrays(run.arrays, run.format) for run in runs]
     pooled = {
@@ -135,6 +131,6 @@ def _pooled_arrays(runs: Sequence["StoredRun"]) -> dict[str, np.ndarray]:
     return pooled
 
 
-def _pooled_seconds(runs: Sequence["StoredRun"]) -> dict[str, float]:
+def _pooled_seconds(runs: Sequence[StoredRun]) -> dict[str, float]:
     keys = [key for key in runs[0].metrics if key.startswith("seconds/")]
     return {key.removeprefix("seconds/"): sum(run.metrics.get(key, np.nan) for run in runs) for key in keys}

@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 Settings = Mapping[str, Any]
 Frozen = frozenset[tuple[str, Any]]
 
@@ -93,7 +92,7 @@ def sort_key(settings: Settings) -> list[tuple[Any, ...]]:
     return [(key, is_number(v), v if is_number(v) else str(v)) for key, v in sorted(settings.items())]
 
 
-def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
+def grouped[T](items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     """Items by `key(item)`, in the order of first appearance."""
     groups = defaultdict(list)
     for item in items:

@@ -2,15 +2,13 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from skillexp import domains
 from skillexp.analysis.runs.settings import frozen, grouped, only, problem_part
-
-if TYPE_CHECKING:
-    from skillexp.tracking.read import StoredRun
+lazy from skillexp.tracking.read import StoredRun
 
 VERSION_KEYS = ("method.version", "agent.version")
 # A run's hash of its code is the same on all of these. Gymnasium's adds the environment's code.
@@ -23,10 +21,10 @@ class Pool:
 
     settings: dict[str, Any]
     chosen: dict[str, Any]
-    runs: list["StoredRun"]
+    runs: list[StoredRun]
 
 
-def last_requested(run: "StoredRun") -> int:
+def last_requested(run: StoredRun) -> int:
     """When a command last ran this run or skipped it. The latest was asked for by the present code."""
     return max(run.requested, run.ended)
 
@@ -37,7 +35,7 @@ def version_labels(marks: Sequence[Hashable]) -> list[str | None]:
     return [f"v{order.index(mark) + 1}" if len(order) > 1 else None for mark in marks]
 
 
-def mark_versions(pools: Sequence[Pool], all_runs: Sequence["StoredRun"]) -> Iterator[str]:
+def mark_versions(pools: Sequence[Pool], all_runs: Sequence[StoredRun]) -> Iterator[str]:
     """Add `domain.version`, `method.version` and `agent.version` where needed, and yield a note on each.
 
     `all_runs` includes those that are in no pool, in the order in which they were requested.
@@ -72,14 +70,14 @@ def _mark(pools: Sequence[Pool], group: str, marks: Sequence[Hashable], what: st
         )
 
 
-def _outdated_code(runs: Sequence["StoredRun"]) -> set[tuple[str, str]]:
+def _outdated_code(runs: Sequence[StoredRun]) -> set[tuple[str, str]]:
     """Each method and hash of code that another hash has followed, where the two should have been equal.
 
     `code` covers skillexp, the libraries, and the user's domain, method and agent. So it shows a change to
     skillexp, and in format 1 to the method, only among runs that agree in the rest.
     """
 
-    def rest(run: "StoredRun") -> Hashable:
+    def rest(run: StoredRun) -> Hashable:
         built_in = run.params["domain"] in _BUILT_IN_DOMAINS
         domain = built_in or (frozen(only(run.params, "domain")), run.domain_checksum)
         return run.format, run.params["method"], frozen(run.variant_code), domain

@@ -86,7 +86,7 @@ def _series(having: Sequence[Configuration], keys: tuple[str, ...]) -> list[Seri
         problems = [having[0].labels.rename(name) for name in names]
     else:
         problems = [points[0].problem for _, points in groups]
-    return list(map(Series, problems, (points for _, points in groups)))
+    return list(map(Series, problems, (points for _, points in groups), strict=True))
 
 
 def _join_schedules(groups: list[Group], keys: tuple[str, ...]) -> list[Group]:

@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
-    def within(self, least: float, most: float) -> "Estimate":
+    def within(self, least: float, most: float) -> Estimate:
         """The interval cut to these limits, but never so far that it loses the value itself."""
         ends = np.clip([self.low, self.high], min(least, self.value), max(most, self.value))
         return Estimate(float(self.value), *ends.tolist())

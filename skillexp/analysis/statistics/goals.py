@@ -33,7 +33,7 @@ def can_map(configuration: Configuration) -> bool:
     """Whether it has a layout, and enough different goals to fill a map."""
     if "positions" not in configuration.arrays or not configuration.suite:
         return False
-    return np.isfinite(by_goal(configuration)).mean() >= LEAST_COVERAGE
+    return float(np.isfinite(by_goal(configuration)).mean()) >= LEAST_COVERAGE
 
 
 def difference_by_goal(one: Configuration, baseline: Configuration) -> np.ndarray:

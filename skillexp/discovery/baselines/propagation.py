@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+lazy import igraph
 
 from skillexp.discovery.graph_tools.igraphs import best_cut, igraph_of, seeded_igraph, shared_igraph
 from skillexp.discovery.graph_tools.limits import LARGE_STATES
@@ -14,8 +15,6 @@ from skillexp.mdp.graph import StateGraph
 
 def label_propagation(graph: StateGraph, rng: np.random.Generator) -> Hierarchy:
     """One level: propagate labels, then merge the adjacent clusters that add most modularity while any do."""
-    import igraph
-
     # The usual variant passes over all states until none changes, which takes ever more passes. The fast one
     # (Traag and Šubelj 2023) returns only to the neighbours of a change. Only the base class offers it.
     variant = "fast" if graph.states > LARGE_STATES else "dominance"

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+lazy import igraph
 
 from skillexp.discovery.graph_tools.partitions import edges
 from skillexp.mdp.graph import StateGraph, shared_stage
@@ -16,8 +17,6 @@ _GENERATOR_IN_USE = Lock()
 
 def igraph_of(states: int, tail: np.ndarray, head: np.ndarray) -> Any:
     """An undirected igraph graph with these ends of edges."""
-    import igraph
-
     return igraph.Graph(states, zip(tail.tolist(), head.tolist(), strict=True))
 
 
@@ -30,8 +29,6 @@ def shared_igraph(graph: StateGraph) -> Any:
 @contextmanager
 def seeded_igraph(seed: int) -> Iterator[None]:
     """Seed igraph's generator for the block. It is global, so other trials wait until the block ends."""
-    import igraph
-
     with _GENERATOR_IN_USE:
         igraph.set_random_number_generator(random.Random(seed))
         try:

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from threading import Event
-from typing import TypeVar
 
 from skillexp.forks import ask, can_fork, forks
 from skillexp.progress import progress_bar
 
-T = TypeVar("T")
 LONG_STATES = 50_000  # Finding communities takes about a second.
 
 
-def interruptibly(stage: str, call: Callable[[], T], is_long: bool) -> T:
+def interruptibly[T](stage: str, call: Callable[[], T], is_long: bool) -> T:
     """What `call` returns. A long one runs in a fork, while a bar shows the time."""
     if not (is_long and can_fork()):
         return call()

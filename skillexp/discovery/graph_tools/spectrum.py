@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
+lazy from threadpoolctl import ThreadpoolController
 
 from skillexp.discovery.graph_tools.lanczos import Operator, highest_eigenpairs
 
@@ -162,13 +163,11 @@ def _wide_and_shallow(adjacency: sparse.csr_array) -> bool:
     busiest = np.argmax(np.diff(adjacency.indptr))
     steps = csgraph.dijkstra(adjacency, indices=busiest, unweighted=True)
     rings = np.bincount(steps[np.isfinite(steps)].astype(int))
-    return len(rings) < 100 and rings.max() > 1500
+    return len(rings) < 100 and int(rings.max()) > 1500
 
 
 @cache
 def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 

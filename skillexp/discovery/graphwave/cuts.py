@@ -14,6 +14,7 @@ from skillexp.discovery.modularity.methods import louvain as louvain_hierarchy
 from skillexp.errors import InputError
 from skillexp.mdp.graph import StateGraph
 from skillexp.settings import Clustering, Louvain
+lazy from skillexp.skills.choosing import lowest_score
 
 # The geometric cut: states in a mean cluster of the finest level, and clusters in one of the level above.
 GEOMETRIC = 8, 4
@@ -76,6 +77,4 @@ def best_place(graph: StateGraph, hierarchies: list[Hierarchy], rng: np.random.G
     """That of the hierarchy whose skills have the lowest score."""
     if len(hierarchies) == 1:
         return 0
-    from skillexp.skills.choosing import lowest_score
-
     return lowest_score(graph, hierarchies, rng)

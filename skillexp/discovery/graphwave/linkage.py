@@ -11,6 +11,7 @@ from skillexp.discovery.graph_tools.limits import LARGE_STATES
 from skillexp.discovery.graphwave.patches import Patches
 from skillexp.progress import progress_bar
 from skillexp.settings import Clustering
+lazy from skillexp.discovery.graphwave.merging import merge_next, new_merging
 
 # Progress is shown between batches of merges. Later merges are slower, so batches shrink, down to this
 # number divided by the number of states.
@@ -44,8 +45,6 @@ def linkage_tree(
     - edge_average: scikit-learn's rule, which averages only the distances between adjacent clusters.
     Distances that agree to ten digits of the embedding's spread are tied, and `rng` settles them.
     """
-    from skillexp.discovery.graphwave.merging import merge_next, new_merging
-
     alike = patches.inner[random_tree(patches.states, tail[patches.inner], head[patches.inner], rng)]
     tolerance = settings.tolerance
     if tolerance is None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import expm_multiply
+lazy import networkx as nx
+lazy from scipy.special import ive
 
 from skillexp.discovery.graph_tools.spectrum import highest_eigenvalue, laplacian_of, lowest_eigenvalue
 from skillexp.errors import InputError
@@ -15,9 +17,7 @@ from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.graph import StateGraph
 from skillexp.progress import progress_bar
 from skillexp.settings import Wavelet
-
-if TYPE_CHECKING:
-    from skillexp.discovery.graphwave.heat import HeatFilter
+lazy from skillexp.discovery.graphwave.heat import HeatFilter, add_wavelets, new_buffers
 
 # The Chebyshev coefficients that are left out add up to less than this, which bounds a wavelet's error.
 TOLERANCE = 2e-15
@@ -87,7 +87,7 @@ def wavelet_sums(adjacency: sparse.csr_array, wavelet: Wavelet) -> np.ndarray:
 
 
 def _add_wavelets(
-    heat: "HeatFilter",
+    heat: HeatFilter,
     wanted: np.ndarray,
     wavelet: Wavelet,
     whole_heat: Callable[[], np.ndarray],
@@ -95,8 +95,6 @@ def _add_wavelets(
     report: Callable[[int], object],
 ) -> None:
     """Fill the `wanted` rows of `sums`. `whole_heat` gives the sum of each node's exact wavelet."""
-    from skillexp.discovery.graphwave.heat import add_wavelets, new_buffers
-
     (ball, lanes), start = new_buffers(heat), 0
     lanes.done[:] = ~wanted
     while start < len(wanted):
@@ -108,7 +106,7 @@ def _add_wavelets(
         sums.imag += np.outer(lost, np.linspace(0, wavelet.t_max, wavelet.samples))
 
 
-def _cut_short(heat: "HeatFilter", wavelet: Wavelet, whole_heat: Callable[[], np.ndarray]) -> "HeatFilter":
+def _cut_short(heat: HeatFilter, wavelet: Wavelet, whole_heat: Callable[[], np.ndarray]) -> HeatFilter:
     """The filter with the smallest balls that save work, and keep a sample of nodes within the tolerance.
 
     An error is the root mean square of how far they move, as a share of the diagonal of their bounding box.
@@ -125,7 +123,7 @@ def _cut_short(heat: "HeatFilter", wavelet: Wavelet, whole_heat: Callable[[], np
     if reach < LEAST_BALL * SAVING:
         return heat
 
-    def embedded(each: "HeatFilter") -> np.ndarray:
+    def embedded(each: HeatFilter) -> np.ndarray:
         sums = np.zeros((nodes, wavelet.samples), complex)
         _add_wavelets(each, sample, wavelet, whole_heat, sums, lambda _: None)
         return sums[sample].view(float)
@@ -161,8 +159,6 @@ def _adjacency(graph: Any, weight: str | None) -> sparse.csr_array:
 
 
 def _matrix_of(graph: Any, weight: str | None) -> sparse.csr_array:
-    import networkx as nx
-
     if not isinstance(graph, nx.Graph):
         raise InputError(f"Give a NetworkX graph or a SciPy sparse matrix, not a {type(graph).__name__}.")
     if weight not in (None, "weight") and not nx.get_edge_attributes(graph, weight):
@@ -171,7 +167,7 @@ def _matrix_of(graph: Any, weight: str | None) -> sparse.csr_array:
         return (
             nx.to_scipy_sparse_array(graph, weight=weight, dtype=float) if graph else sparse.csr_array((0, 0))
         )
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(BAD_WEIGHTS) from None
 
 
@@ -183,15 +179,13 @@ def _auto_scales(adjacency: sparse.csr_array, kind: str) -> np.ndarray:
     return -np.log([0.95, 0.85]) / rate
 
 
-def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "HeatFilter":
+def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> HeatFilter:
     """The Laplacian with polynomials for exp(−scale·λ), each exact up to some bound on the eigenvalues λ.
 
     In a part of the graph they are at most 2 when normalised. Otherwise they are at most the highest sum
     there of a node's degree and its neighbours' weighted mean degree (Merris 1998). A higher bound needs a
     higher order, so a hub or a heavy edge makes only the nodes near it costly.
     """
-    from skillexp.discovery.graphwave.heat import HeatFilter
-
     diagonal = laplacian.diagonal()
     bound = np.ones(len(diagonal))
     if kind == "combinatorial" and (linked := diagonal > 0).any():
@@ -210,8 +204,6 @@ def _heat_filter(laplacian: sparse.csr_array, kind: str, scale: float) -> "HeatF
 
 def _chebyshev_series(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and orders of exp(−z·(x + 1)) = e⁻ᶻ·(I₀(z) + 2·Σₖ (−1)ᵏ·Iₖ(z)·Tₖ(x)), for each z."""
-    from scipy.special import ive
-
     enough = 30 + 10 * np.sqrt(z.max())
     if enough > MAX_ORDER:
         raise InputError(

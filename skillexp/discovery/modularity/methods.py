@@ -8,6 +8,8 @@ from weakref import proxy
 
 import numpy as np
 from scipy import sparse
+lazy import igraph
+lazy import sknetwork.clustering
 
 from skillexp.discovery.graph_tools.igraphs import igraph_of, seeded_igraph, shared_igraph
 from skillexp.discovery.graph_tools.limits import LARGE_STATES, check_limit, check_room
@@ -18,6 +20,7 @@ from skillexp.mdp.dynamics import edge_matrix
 from skillexp.mdp.graph import StateGraph, shared_stage
 from skillexp.progress import progress_bar
 from skillexp.settings import Louvain
+lazy from skillexp.discovery.modularity.python_louvain import louvain_levels, shared_network
 
 # GraphWave needs the same trial's Louvain hierarchy, so the latest are kept, up to this many states in all.
 KEPT_STATES = 4_000_000
@@ -82,15 +85,11 @@ def _louvain(graph: StateGraph, settings: Louvain, seed: int) -> Hierarchy:
     elif settings.engine == "scikit_network":
         levels = _scikit_network_levels(graph.adjacency, settings.resolution, seed)
     else:
-        from skillexp.discovery.modularity.python_louvain import louvain_levels, shared_network
-
         levels = louvain_levels(shared_network(graph), settings.resolution, seed)
     return _without_finest(useful_levels(graph, levels), settings.skip_levels)
 
 
 def _igraph_levels(network: Any, resolution: float) -> list[np.ndarray]:
-    import igraph
-
     # The base class gives plain lists, where Graph would build a clustering object for each level.
     found = igraph.GraphBase.community_multilevel(network, return_levels=True, resolution=resolution)
     return [np.array(level, np.int32) for level in found[0]]
@@ -98,8 +97,6 @@ def _igraph_levels(network: Any, resolution: float) -> list[np.ndarray]:
 
 def _scikit_network_levels(adjacency: sparse.csr_array, resolution: float, seed: int) -> Iterator[np.ndarray]:
     """One round for each call. igraph goes on while any node moves, which takes ever more passes."""
-    import sknetwork.clustering
-
     labels, rng = np.arange(adjacency.shape[0]), np.random.default_rng(seed)
     with progress_bar("Louvain", len(labels), "merges") as bar:
         while adjacency.nnz:
