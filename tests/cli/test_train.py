@@ -178,7 +178,7 @@ def test_neither_a_side_metric_nor_the_end_of_the_recording_process_loses_a_run(
     assert statuses().count("FINISHED") == 2
 
 
-def test_a_logged_hierarchy_can_be_trained_on_again():
+def test_a_logged_hierarchy_can_be_trained_on_again(empty_store):
     train(*SMALL, "method=louvain", "trials=1")
     client = client_of()
     logged = artifact(client, runs_of(client)[0], "hierarchy.csv")
