@@ -74,10 +74,13 @@ def test_sweeps_likely_exits_and_sampled_figures_are_near_the_exact_ones(method,
         assert ours.duration == pytest.approx(true.duration, rel=0.08)
 
 
-@pytest.mark.parametrize("slip", [0.3, 0.5])
-def test_sweeps_come_near_the_exact_plan_in_a_large_cluster_with_many_slips(slip, monkeypatch):
-    domain, hierarchy = domains.empty_room(18, 18, slip), np.arange(18 * 18)
-    hierarchy = Hierarchy(np.unique(hierarchy * (hierarchy % 47 == 0), return_inverse=True)[1][None])
+# In the narrow room over-relaxation alone does not settle, and its skills would take five times as long.
+@pytest.mark.parametrize(
+    ("rows", "columns", "slip", "apart"), [(18, 18, 0.3, 47), (18, 18, 0.5, 47), (3, 200, 0.5, 131)]
+)
+def test_sweeps_come_near_the_exact_plan_with_many_slips(rows, columns, slip, apart, monkeypatch):
+    domain, states = domains.empty_room(rows, columns, slip), np.arange(rows * columns)
+    hierarchy = Hierarchy(np.unique(states * (states % apart == 0), return_inverse=True)[1][None])
     (exact,) = built(domain, hierarchy).levels
     monkeypatch.setattr("skillexp.skills.improving.is_exact", lambda *_: False)
     (swept,) = built(domain, hierarchy).levels
