@@ -357,7 +357,9 @@ class Evaluation(Section):
         None, one_of("steps", "episode").or_none(), "steps: total reward, with restarts; episode: one return"
     )
     steps: int | None = setting(None, whole(1, 10**8).or_none(), "length of one evaluation")
-    runs: int | None = setting(None, whole(1, 10**6).or_none(), "evaluations averaged each time")
+    runs: int | None = setting(
+        None, whole(1, 10**6).or_none(), "evaluations averaged each time (default: up to 5)"
+    )
     every: int = setting(1, whole(1), "epochs between evaluations")
 
 
