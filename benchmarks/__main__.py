@@ -3,8 +3,10 @@
 `quick` stands for a short form of three of them, which takes under five minutes.
 """
 
+import multiprocessing
 import sys
-from importlib import import_module
+
+from benchmarks import show
 
 QUICK = ["engine", "growth", "features"]
 NAMES = [*QUICK, "scale", "learned", "environments", "commands", "analysis", "wavelets", "wide"]
@@ -16,8 +18,12 @@ def main(names: list[str]) -> None:
     print("| what | measured | target |\n|---|---|---|")
     for name in names or NAMES:
         for part, form in [(each, {"quick": True}) for each in QUICK] if name == "quick" else [(name, {})]:
-            for row in import_module(f"benchmarks.{part}").measure(**form):
-                print("|", " | ".join(row), "|", flush=True)
+            # In one process, a part's memory would include what the parts before it had left.
+            process = multiprocessing.get_context("spawn").Process(target=show, args=(part,), kwargs=form)
+            process.start()
+            process.join()
+            if process.exitcode:
+                sys.exit(f"The benchmark {part} failed.")
 
 
 if __name__ == "__main__":
