@@ -217,9 +217,9 @@ def test_a_configuration_cannot_call_what_it_likes(empty_store, target):
     assert not Path("made").exists()
 
 
-@pytest.mark.parametrize("format", [1, 2])
-def test_runs_of_earlier_code_give_their_curves_and_say_that_the_code_is_another(format):
+@pytest.mark.parametrize(("format", "cause"), [(1, "skillexp"), (2, r"numpy went from 2\.4\.6")])
+def test_runs_of_earlier_code_give_their_curves_and_say_that_the_code_is_another(format, cause):
     shutil.copytree(ROOT / f"tests/tracking/format_{format}", ".", dirs_exist_ok=True)
     with own_module("my_method", (ROOT / "examples/my_method.py").read_text()):
         for run_id in sx.load_runs():
-            assert changed(run_id, "worst", match="may not be the original.*(skillexp|went from)").same_curves
+            assert changed(run_id, "worst", match=f"may not be the original.*{cause}").same_curves
