@@ -111,9 +111,7 @@ class _Walk:
         if isinstance(value, FunctionType):
             return value.__code__, value.__defaults__, value.__kwdefaults__, *self._references(value)
         if isinstance(value, type):
-            members = [item for item in vars(value).items() if callable(item[1]) or item[0][:1] != "_"]
-            # Annotations do nothing, and their function leads to the line on which the class stands.
-            return value.__bases__, [item for item in members if item[0] != "__annotate_func__"]
+            return value.__bases__, [item for item in vars(value).items() if _bears_on_results(*item)]
         if hasattr(value, "__wrapped__"):  # such as a static method, or a cached or compiled function
             return [value.__wrapped__]
         if hasattr(value, "dtype") and hasattr(value, "tobytes"):  # of NumPy
@@ -136,6 +134,11 @@ class _Walk:
         if module and module != MAIN and not is_library(module):
             self.modules.add(module)
         return module
+
+
+def _bears_on_results(name: str, member: Any) -> bool:
+    """Of a class's members. Annotations do not, and their function leads to the line on which it stands."""
+    return name != "__annotate_func__" and (callable(member) or not name.startswith("_"))
 
 
 def _global_names(code: CodeType) -> Iterator[str]:

@@ -22,7 +22,7 @@ from skillexp.analysis.runs.settings import (
 from skillexp.analysis.runs.versions import VERSION_KEYS
 from skillexp.scores import trial_regret
 from skillexp.tracking.format import FORMAT
-lazy from skillexp.tracking.read import StoredRun
+from skillexp.tracking.read import StoredRun
 
 # The arrays that have a row for each trial. A run may lack those about the optimum, or about success.
 TRIAL_ARRAYS = frozenset(

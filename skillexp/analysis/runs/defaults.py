@@ -20,7 +20,7 @@ from skillexp.analysis.runs.settings import (
     variant_part,
 )
 from skillexp.settings import OPTIONS
-lazy from skillexp.tracking.read import StoredRun
+from skillexp.tracking.read import StoredRun
 
 DEFAULT_OPTIONS = {"agent": "option_q", "model": "known", "change": "none"}  # of the runs that store none
 # Defaults that suit the domain: the parts of a variant, and those of their settings that default to None.

@@ -24,7 +24,7 @@ from skillexp.analysis.runs.settings import (
 from skillexp.analysis.runs.versions import VERSION_KEYS, Pool, last_requested, mark_versions
 from skillexp.colours import BUILT_IN
 from skillexp.tracking.format import scored_arrays
-lazy from skillexp.tracking.read import StoredRun
+from skillexp.tracking.read import StoredRun
 
 
 def pool_runs(runs: Sequence[StoredRun], labels: Labels = Labels()) -> tuple[list[Configuration], list[str]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from skillexp import domains
 from skillexp.analysis.runs.settings import frozen, grouped, only, problem_part
-lazy from skillexp.tracking.read import StoredRun
+from skillexp.tracking.read import StoredRun
 
 VERSION_KEYS = ("method.version", "agent.version")
 # A run's hash of its code is the same on all of these. Gymnasium's adds the environment's code.
