@@ -28,15 +28,11 @@ def _compile[F: Callable[..., Any]](function: F, **options: Any) -> F:
     return compiled
 
 
-def kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compile a function that may allocate arrays. It releases the GIL, and is cached on disk."""
-    return _compile(function, _nrt=True)
-
-
 def hot[F: Callable[..., Any]](function: F) -> F:
-    """Compile a function that allocates and returns no array, without numba's reference counting.
+    """Compile a kernel, which may neither allocate nor return arrays. It frees the GIL, and is kept on disk.
 
-    Counting references to each array of a named tuple, at each call, costs more than most loop bodies.
+    It has no reference counting. Counting each array of a named tuple, at each call, costs more than most
+    loop bodies.
     """
     return _compile(function, **INLINED)
 

@@ -1,10 +1,13 @@
-"""A compiled heap of the items 0 to n − 1, whose keys can change. Equal keys go by rank."""
+"""A compiled heap of the items 0 to n − 1, whose keys can change. Equal keys go by rank.
+
+`heapq` would need numba's reference counting, whose atomic steps keep a kernel from overlapping its reads.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, portable
+from skillexp.compiled import hot, index, portable
 
 # Four children lie together in memory, and halve the depth.
 CHILDREN = 4
@@ -28,18 +31,38 @@ def new_heap(key: np.ndarray, rng: np.random.Generator) -> Heap:
     return Heap(key[item], rank.astype(np.int32), item.astype(np.int32), place)
 
 
+def heap_room(items: int) -> Heap:
+    """Room for a heap that grows and shrinks, as its `first_places`."""
+    return Heap(np.empty(items), *np.empty((3, items), np.int32))
+
+
+@portable
+def first_places(room: Heap, size: int) -> Heap:
+    """The heap of so many items. To add one, give it the last place, and then set its key."""
+    return Heap(room.key[:size], room.rank[:size], room.item[:size], room.place)
+
+
+@portable
+def drop_least(room: Heap, size: int) -> None:
+    """Make a heap of `size` items one shorter."""
+    last = index(size - 1)
+    if last:
+        room.place[index(room.item[last])] = 0
+        set_key(first_places(room, last), index(room.item[last]), room.key[last], room.rank[last])
+
+
 @portable
 def _before(key: float, rank: int, other_key: float, other_rank: int) -> bool:
-    return key < other_key or (key == other_key and rank < other_rank)
+    return (key < other_key) | ((key == other_key) & (rank < other_rank))
 
 
 @portable
 def _least_child(heap: Heap, place: int) -> int:
     """The place of the least child of `place`, which lies past the heap's end if it has no children."""
-    least = CHILDREN * place + 1
+    least = index(CHILDREN * place + 1)
     for child in range(least + 1, min(least + CHILDREN, len(heap.key))):
-        if _before(heap.key[child], heap.rank[child], heap.key[least], heap.rank[least]):
-            least = child
+        is_less = _before(heap.key[index(child)], heap.rank[index(child)], heap.key[least], heap.rank[least])
+        least = index(child if is_less else least)
     return least
 
 

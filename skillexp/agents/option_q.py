@@ -51,8 +51,7 @@ class OptionQ(NamedTuple):
             if entry < 0:
                 entry = epsilon_greedy(table, self.q, state, epsilon, self.stream)
             status.chosen = entry = index(entry)
-            # An action needs no lookup, for which all later reads would wait.
-            self.uses[0 if table.call[entry] < 0 else index(table.level[index(table.skill[entry])])] += 1
+            _count_use(self, entry)
         else:
             entry = called_entry(table, self.stack, status.depth)
         entry, status.depth = descend(table, self.stack, status.depth, entry, state, status.time)
@@ -166,9 +165,23 @@ def _epsilon(choices: np.ndarray | None, rates: Rates, state: int) -> float:
 
 
 @portable
+def _count_use(agent: OptionQ, entry: int) -> None:
+    """A skill's level is slow to read, and all later reads would wait if it decided where to write."""
+    table = agent.table
+    if table.call[entry] < 0:
+        agent.uses[0] += 1
+        return
+    level, each = table.level[index(table.skill[entry])], 0
+    while each < len(agent.uses):
+        agent.uses[each], each = agent.uses[each] + (each == level), index(each + 1)
+
+
+@portable
 def _prefetch_entries(agent: OptionQ, state: int) -> None:
     """Ask for what this step and the next will read of a state with about forty entries."""
     table = agent.table
+    if len(table.time_limit):
+        prefetch(table.time_limit, index(table.skill[index(agent.status[0].chosen)]), 1)
     first = index(table.first_entry[state])
     prefetch(agent.q.top, state, 1)
     prefetch(agent.q.values, first, 5)
@@ -176,6 +189,7 @@ def _prefetch_entries(agent: OptionQ, state: int) -> None:
         prefetch(agent.q.updates, first, 3)
     prefetch(table.skill, first, 3)
     prefetch(table.call, first, 3)
+    prefetch(table.role, first, 1)
     prefetch(table.first_caller, first, 2)
     prefetch(table.next_caller, first, 2)
     prefetch(agent.stack.answers, first & (SLOTS - 1), 5)

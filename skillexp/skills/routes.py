@@ -1,11 +1,11 @@
 """The targets of a level's skills, and the shortest routes to them."""
 
-import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import draw_index, hot, index, kernel, new_stream, portable, record
+from skillexp.compiled import draw_index, hot, index, new_stream, portable, record
+from skillexp.heap import Heap, drop_least, first_places, heap_room, set_key
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.grouping import distinct
 from skillexp.prefetch import prefetch
@@ -75,21 +75,46 @@ def subgoal_targets(subgoals: np.ndarray, reach: np.ndarray, acting: np.ndarray)
 # An outcome that enters a state: its cost, the state that it leaves, and its choice, or ~choice if it ends
 # the episode. What a search reads together lies together, since a large level does not fit the cache.
 _ARRIVAL = record(cost="f8", earlier="i4", choice="i4")
-# A state's cluster and its arrivals, and its best way so far for the last skill whose search met it.
-_STATE = record(cluster="i4", first="i4", stop="i4", skill="i4", distance="f8", choice="i4", ties="i4")
+# The best way so far from a state that the present skill's search has met.
+_WAY = record(distance="f8", state="i4", choice="i4", ties="i4")
+_AHEAD = 4  # gates between asking for memory and reading it
+
+
+class _Search(NamedTuple):
+    """A state's arrivals from its own cluster are group 2 × state, and those from other clusters the next."""
+
+    first_arrival: np.ndarray  # int32 [groups + 1]
+    arrivals: Any  # _ARRIVAL
+    ways: Any  # _WAY, in the order of meeting, so that a small skill's lie together
+    way_of: np.ndarray  # int32 [states]: its way, if that agrees. Others are left over from earlier skills
+    queue: Heap  # of ways, by distance and then by state
+    stream: np.ndarray
+
+
+def _new_search(below: Choices, cluster: np.ndarray, stream: np.ndarray) -> _Search:
+    states = len(cluster)
+    first = np.zeros(2 * states + 2, np.int32)
+    _list_arrivals(below, cluster, first[2:], np.empty(0, _ARRIVAL))
+    arrivals = np.empty(np.cumsum(first, out=first)[-1], _ARRIVAL)
+    _list_arrivals(below, cluster, first[1:], arrivals)
+    ways, way_of = np.zeros(states, _WAY), np.zeros(states, np.int32)
+    return _Search(first[:-1], arrivals, ways, way_of, heap_room(states), stream)
 
 
 @hot
-def _list_arrivals(below: Choices, states: Any, arrivals: Any) -> None:
-    """Group them by the state that they enter. Each state's `stop` must start at its `first`."""
+def _list_arrivals(below: Choices, cluster: np.ndarray, free: np.ndarray, arrivals: Any) -> None:
+    """Put each at its group's `free` place, which moves on. Given no room, this counts them."""
     chance, outcome = len(below.next_state) > len(below.state), 0
-    for choice in range(len(below.state)):
+    for choice, state in enumerate(below.state):
         while outcome < (below.first_outcome[choice + 1] if chance else choice + 1):
-            entered = states[index(below.next_state[outcome])]
-            arrival = arrivals[index(entered.stop)]
-            arrival.cost = below.duration[choice] / (below.probability[outcome] if chance else 1.0)
-            arrival.earlier, arrival.choice = below.state[choice], ~choice if below.ends[outcome] else choice
-            entered.stop += below.next_state[outcome] != below.state[choice]  # Staying is never on a route.
+            entered = index(below.next_state[outcome])
+            if entered != state:  # Staying is never on a route.
+                group = 2 * entered + (cluster[entered] != cluster[index(state)])
+                if len(arrivals):
+                    arrival = arrivals[index(free[group])]
+                    arrival.cost = below.duration[choice] / (below.probability[outcome] if chance else 1.0)
+                    arrival.earlier, arrival.choice = state, ~choice if below.ends[outcome] else choice
+                free[group] += 1
             outcome = index(outcome + 1)
 
 
@@ -108,70 +133,82 @@ def shortest_routes(targets: SkillTargets, below: Choices, rng: np.random.Genera
     policies = Policies(
         np.zeros(len(targets.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
-    longest, states = np.zeros(len(targets.target)), np.empty(len(targets.cluster), _STATE)
-    states["first"] = states["stop"] = offsets(np.bincount(below.next_state, minlength=len(states)))[:-1]
-    states["cluster"], states["skill"] = targets.cluster, -1
-    arrivals, stream, skill = np.empty(len(below.next_state), _ARRIVAL), new_stream(rng), 0
-    _list_arrivals(below, states, arrivals)
+    longest, skill = np.zeros(len(targets.target)), 0
+    search = _new_search(below, targets.cluster, new_stream(rng))
     with progress_bar("routes", len(longest), "skills") as bar:
         while skill < len(longest):
-            skill = _search(targets, arrivals, Routes(policies, longest), states, skill, stream)
+            skill = _route_skills(targets, search, Routes(policies, longest), skill)
             bar.update(skill - bar.n)
     pairs = policies.first_pair[-1]
     return Routes(Policies(policies.first_pair, policies.state[:pairs], policies.choice[:pairs]), longest)
 
 
-@kernel
-def _search(
-    targets: SkillTargets, arrivals: Any, routes: Routes, states: Any, first: int, stream: np.ndarray
-) -> int:
+@hot
+def _route_skills(targets: SkillTargets, search: _Search, routes: Routes, first: int) -> int:
     """Dijkstra's search back from each skill's gates. SciPy's would cost a whole graph for each skill.
 
     It does some skills from the `first` on, and returns the next.
     """
-    policies = routes.policies
+    policies, queue = routes.policies, search.queue
     pairs = index(policies.first_pair[first])
     for skill in range(first, len(targets.target)):
         if pairs > policies.first_pair[first] + PAIRS_AT_ONCE:
             return skill
-        source, target, stop = targets.source[skill], targets.target[skill], pairs + targets.reach[skill]
-        queue = [
-            (0.0, gate) for gate in targets.gate[targets.first_gate[skill] : targets.first_gate[skill + 1]]
-        ]
-        while queue and pairs < stop:
-            distance, state = heapq.heappop(queue)
-            here = states[index(state)]
-            if distance > 0:
-                if distance > here.distance:
-                    continue
-                policies.state[pairs], policies.choice[pairs] = state, here.choice
+        gate, last_gate = index(targets.first_gate[skill]), index(targets.first_gate[skill + 1])
+        stop, met, settled = pairs + targets.reach[skill], 0, 0
+        while pairs < stop and (gate < last_gate or settled < met):
+            if gate < last_gate:
+                _prefetch_gates(search, targets.gate, gate)
+                distance, state, gate = 0.0, index(targets.gate[gate]), index(gate + 1)
+            else:
+                way = search.ways[index(queue.item[0])]
+                drop_least(queue, met - settled)
+                prefetch(search.arrivals, index(search.first_arrival[2 * index(queue.rank[0])]), 2)
+                distance, state, settled = way.distance, index(way.state), settled + 1
+                policies.state[pairs], policies.choice[pairs] = state, way.choice
                 routes.longest[skill], pairs = distance, pairs + 1
-            place, may_end = index(here.first), distance == 0 and targets.only_endings[target]
-            while place < here.stop:
-                # One state's ways here mostly come together, and only the best need join the queue.
-                earlier, is_nearer = arrivals[place].earlier, False
-                known = states[index(earlier)]
-                inside = known.cluster != target if source == ANYWHERE else known.cluster == source
-                while place < here.stop and arrivals[place].earlier == earlier:
-                    through, choice = distance + arrivals[place].cost, arrivals[place].choice
-                    if inside and (choice >= 0 or may_end):
-                        is_nearer |= _offer(known, skill, through, max(choice, ~choice), stream)
-                    place = index(place + 1)
-                if is_nearer:
-                    heapq.heappush(queue, (known.distance, earlier))
-                    prefetch(arrivals, index(known.first), 2)
+            met = _look_back(targets, search, skill, state, distance, met, settled)
         policies.first_pair[skill + 1] = pairs
     return len(targets.target)
 
 
 @portable
-def _offer(known: Any, skill: int, distance: float, choice: int, stream: np.ndarray) -> bool:
-    """Let a state take this way if it is the best so far, or wins a tie. Return whether it is now nearer."""
-    if known.skill != skill or distance < known.distance:
-        known.skill, known.distance, known.choice, known.ties = skill, distance, choice, 1
-        return True
-    if distance == known.distance:
-        known.ties += 1
-        if draw_index(stream, known.ties) == 0:
-            known.choice = choice
-    return False
+def _look_back(
+    targets: SkillTargets, search: _Search, skill: int, state: int, distance: float, met: int, settled: int
+) -> int:
+    """Offer the ways through a gate or a settled state. Return how many states the search has now met."""
+    source, target, arrivals = targets.source[skill], targets.target[skill], search.arrivals
+    crosses, may_end = distance == 0 or source == ANYWHERE, distance == 0 and targets.only_endings[target]
+    group = 2 * state + crosses
+    for place in range(index(search.first_arrival[group]), index(search.first_arrival[group + 1])):
+        arrival = arrivals[index(place)]
+        earlier, through = index(arrival.earlier), distance + arrival.cost
+        if crosses:
+            cluster = targets.cluster[earlier]
+            if cluster == target if source == ANYWHERE else cluster != source:
+                continue
+        if arrival.choice < 0 and not may_end:
+            continue
+        item = index(search.way_of[earlier])
+        is_new = item >= met or search.ways[item].state != earlier
+        if is_new:
+            item, met = index(met), met + 1
+            search.way_of[earlier], search.queue.place[item] = item, item - settled
+            prefetch(search.first_arrival, 2 * earlier, 1)
+        way, choice = search.ways[item], max(arrival.choice, ~arrival.choice)
+        if is_new or through < way.distance:
+            way.state, way.distance, way.choice, way.ties = earlier, through, choice, 1
+            set_key(first_places(search.queue, met - settled), item, through, arrival.earlier)
+        elif through == way.distance:
+            way.ties += 1
+            if draw_index(search.stream, way.ties) == 0:
+                way.choice = choice
+    return met
+
+
+@portable
+def _prefetch_gates(search: _Search, gates: np.ndarray, gate: int) -> None:
+    """Gates lie anywhere in memory, but those to come are known, even of later skills."""
+    if gate + 2 * _AHEAD < len(gates):
+        prefetch(search.first_arrival, 2 * index(gates[gate + 2 * _AHEAD]), 1)
+        prefetch(search.arrivals, index(search.first_arrival[2 * index(gates[gate + _AHEAD]) + 1]), 4)
