@@ -114,7 +114,7 @@ class _Builder:
         )
 
         def stops(links: Links, skills: slice) -> np.ndarray:
-            return (links.next_pair < 0) & ~moves.ends[links.outcome]
+            return (links.next_pair < 0) & ~links.ends
 
         self._add(LayerChains(layer, moves, stops, self.states), called=False)
 
@@ -139,7 +139,7 @@ class _Builder:
         time_limit = np.ceil(routes.longest) if self.limited else np.empty(0)
         layer = Layer(level, targets.source, targets.target, time_limit, policies, below is self.moves, role)
         return self._add(
-            LayerChains(layer, below, partial(enters_target, targets, below), self.states),
+            LayerChains(layer, below, partial(enters_target, targets), self.states),
             called and self.nested,
         )
 

@@ -3,6 +3,7 @@
 A *pair* is a skill and a state where it runs. A skill's fixed policy makes a Markov chain of its pairs.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -64,14 +65,19 @@ class Chains:
         self.below, self.policies = below, policies
         self.links = link(below, policies, policies.choice, policies.first_pair, states)
 
+    @cached_property
+    def _chances(self) -> np.ndarray:
+        """Each link's."""
+        return self.below.probability.take(self.links.outcome)
+
     def most_exits(self) -> int:
         """A bound on the exits of all pairs: each may reach every way in which its skill ends."""
         return int(np.diff(self.policies.first_pair)[distinct(self._ways_out()) >> 32].sum(dtype=np.int64))
 
     def sample(self, succeeds: np.ndarray, stream: np.ndarray) -> Effects:
         """An estimate of what `solve` gives, without exits."""
-        chances, steps = self.below.probability[self.links.outcome], self.below.duration[self.policies.choice]
-        return Effects(*sample_runs(self.links, chances, succeeds, steps, stream), None)
+        steps = self.below.duration.take(self.policies.choice)
+        return Effects(*sample_runs(self.links, self._chances, succeeds, steps, stream), None)
 
     def solve(self, succeeds: np.ndarray, unlikely: float | None = None) -> Effects:
         """What each pair does until its skill ends, as it surely must. `succeeds` marks the winning links.
@@ -85,33 +91,33 @@ class Chains:
             # Solving turns what each pair yields at once into what it yields until the skill ends. The
             # factors are too sparse to gain from SuperLU's dense blocks.
             factors = splu((sparse.eye_array(pairs) - self._steps()).tocsc(), relax=1, panel_size=1)
-            success = np.add.reduceat(below.probability[links.outcome] * succeeds, links.first_link[:-1])
+            success = np.add.reduceat(self._chances * succeeds, links.first_link[:-1])
             exits = self._exits(factors, unlikely) if unlikely else None
             return Effects(factors.solve(duration), factors.solve(success), exits)
         last = np.full(pairs, -1, np.int32)
         _follow(links.next_pair, duration, last)
-        outcome, ones = links.outcome[last], _ones(pairs)
-        ways = Exits(ones, below.next_state[outcome], ones, below.ends[outcome]) if unlikely else None
+        ones = _ones(pairs)
+        ways = Exits(ones, links.next_state[last], ones, links.ends[last]) if unlikely else None
         return Effects(duration, succeeds[last], ways)
 
     def _steps(self) -> sparse.csr_array:
-        links, probability = self.links, self.below.probability[self.links.outcome]
-        return onward_chances(links.first_link, links.next_pair, probability, len(self.policies.state))
+        links = self.links
+        return onward_chances(links.first_link, links.next_pair, self._chances, len(self.policies.state))
 
     def _ways_out(self) -> np.ndarray:
         """One number for each link that ends a skill: its skill, its next state, and `ends`."""
-        below, links, leaving = self.below, self.links, self.links.next_pair < 0
-        outcome, skill = links.outcome[leaving], owners(links.first_of_skill)[leaving].astype(np.int64)
-        return skill << 32 | below.next_state[outcome] << 1 | below.ends[outcome]
+        links = self.links
+        skill = owners(links.first_of_skill).astype(np.int64)
+        return (skill << 32 | (links.next_state << 1 | links.ends)).compress(links.next_pair < 0)
 
     def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
-        below, links, pairs = self.below, self.links, len(self.policies.state)
+        links, pairs = self.links, len(self.policies.state)
         leaving, (ways, way) = links.next_pair < 0, np.unique(self._ways_out(), return_inverse=True)
-        outcome, skill = links.outcome[leaving], ways[way] >> 32
+        skill = ways[way] >> 32
         # The chains do not touch, so the k-th exits of all skills share one right-hand side.
         first_way = np.searchsorted(ways >> 32, np.arange(len(links.first_of_skill) - 1))
         places = owners(links.first_link)[leaving], way - first_way[skill]
-        at_once = sparse.csc_array((below.probability[outcome], places), shape=(pairs, places[1].max() + 1))
+        at_once = sparse.csc_array((self._chances[leaving], places), shape=(pairs, places[1].max() + 1))
         ways_of_skill = np.diff(first_way, append=len(ways)).clip(1)
         least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill)[owners(self.policies.first_pair)]
         width, blocks = max(1, SOLVED_AT_ONCE // pairs), []

@@ -39,7 +39,7 @@ def improve(
             if is_learned:
                 own.choice[:], spent = macro_q.learn(problem, own, gaps, budget, rng)
                 effort, links = effort.plus(spent), link(below, own, own.choice, own.first_pair, states)
-                wanted = enters_target(targets, below, links, skills)
+                wanted = enters_target(targets, links, skills)
                 arrives.append(can_take(links.first_link, links.next_pair, wanted))
             else:
                 own.choice[:] = best_choices(problem, own, gaps, rng)

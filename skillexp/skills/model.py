@@ -61,6 +61,9 @@ class Links(NamedTuple):
     first_link: np.ndarray  # int32 [choices + 1]
     first_of_skill: np.ndarray  # int32 [skills + 1]: each skill's first link
     outcome: np.ndarray  # int32 [links]
+    # These two are the outcome's. A large level's outcomes lie all over memory, so they are fetched once.
+    next_state: np.ndarray
+    ends: np.ndarray
     next_pair: np.ndarray  # int32 [links]; −1 where the skill ends
 
     @property
@@ -100,37 +103,38 @@ def link(below: Choices, policies: Policies, made: np.ndarray, first_made: np.nd
     if below.deterministic:
         outcome, first_link = made, np.arange(len(made) + 1, dtype=np.int32)
     else:
-        ways = below.first_outcome[1:].take(made) - below.first_outcome.take(made)
+        first_outcome = below.first_outcome.take(made)
+        ways = below.first_outcome[1:].take(made) - first_outcome
         cure = "Chance gives each many ways to end. Try skills.structure=flat."
         copies_that_fit(ways.sum(dtype=np.int64), BYTES_PER_OUTCOME, cure)
         first_link = offsets(ways)
         outcome = np.empty(first_link[-1], np.int32)
-        _list_outcomes(below.first_outcome, made, first_link, outcome)
-    links = Links(first_link, first_link[first_made], outcome, np.empty(len(outcome), np.int32))
-    _find_next_pairs(below.next_state, below.ends, policies, links, np.zeros(states, np.int32))
+        _list_outcomes(first_outcome, first_link, outcome)
+    room = (np.empty(len(outcome), dtype) for dtype in (np.int32, np.bool_, np.int32))
+    links = Links(first_link, first_link[first_made], outcome, *room)
+    _follow_links(below.next_state, below.ends, policies, links, np.zeros(states, np.int32))
     return links
 
 
 @hot
-def _list_outcomes(
-    first_outcome: np.ndarray, made: np.ndarray, first_link: np.ndarray, outcome: np.ndarray
-) -> None:
-    for place in range(len(made)):
-        link, each = index(first_link[place]), first_outcome[index(made[place])]
+def _list_outcomes(first_outcome: np.ndarray, first_link: np.ndarray, outcome: np.ndarray) -> None:
+    for place, each in enumerate(first_outcome):
+        link = index(first_link[place])
         while link < first_link[place + 1]:
             outcome[link], link, each = each, index(link + 1), each + 1
 
 
 @hot
-def _find_next_pairs(
+def _follow_links(
     next_state: np.ndarray, ends: np.ndarray, policies: Policies, links: Links, after_pair: np.ndarray
 ) -> None:
     """`after_pair` is room for one more than each state's latest pair, and must start at 0."""
+    for each, outcome in enumerate(links.outcome):
+        links.next_state[each], links.ends[each] = next_state[index(outcome)], ends[index(outcome)]
     for skill in range(len(policies.first_pair) - 1):
         first = index(policies.first_pair[skill])
         for pair in range(first, index(policies.first_pair[skill + 1])):
             after_pair[index(policies.state[pair])] = pair + 1
         for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
-            outcome = index(links.outcome[each])
-            after = after_pair[index(next_state[outcome])]
-            links.next_pair[each] = after * ((after > first) & ~ends[outcome]) - 1
+            after = after_pair[index(links.next_state[each])]
+            links.next_pair[each] = after * ((after > first) & ~links.ends[each]) - 1

@@ -61,35 +61,31 @@ class Candidates:
         return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
 
 
-def enters_target(targets: SkillTargets, below: Choices, links: Links, skills: slice) -> np.ndarray:
+def enters_target(targets: SkillTargets, links: Links, skills: slice) -> np.ndarray:
     """Whether each link of these skills reaches its skill's target."""
-    return _verdicts(targets, below, links, skills) > 0
+    return _verdicts(targets, links, skills) > 0
 
 
-def _verdicts(targets: SkillTargets, below: Choices, links: Links, skills: slice) -> np.ndarray:
+def _verdicts(targets: SkillTargets, links: Links, skills: slice) -> np.ndarray:
     """For each link, +1 if it enters its skill's target, −1 if it leaves the source otherwise, or else 0.
 
     Ending the episode is leaving. In the target, as by falling into a hole there, it is entering only if the
     target holds nothing but endings.
     """
-    verdicts = np.zeros(len(links.outcome), np.int8)
+    verdicts = np.empty(len(links.outcome), np.int8)
     own = targets._replace(source=targets.source[skills], target=targets.target[skills])
-    _judge(own, below.next_state, below.ends, links, verdicts)
+    _judge(own, links, verdicts)
     return verdicts
 
 
 @hot
-def _judge(
-    targets: SkillTargets, next_state: np.ndarray, ends: np.ndarray, links: Links, verdicts: np.ndarray
-) -> None:
+def _judge(targets: SkillTargets, links: Links, verdicts: np.ndarray) -> None:
     for skill, target in enumerate(targets.target):
         source, may_end = targets.source[skill], targets.only_endings[target]
         for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
-            if links.next_pair[each] < 0:
-                outcome = index(links.outcome[each])
-                cluster = targets.cluster[index(next_state[outcome])]
-                enters = (cluster == target) & (may_end | ~ends[outcome])
-                verdicts[each] = 2 * enters - (enters | ends[outcome] | (cluster != source))
+            cluster, ends = targets.cluster[index(links.next_state[each])], links.ends[each]
+            enters = (cluster == target) & (may_end | ~ends)
+            verdicts[each] = (2 * enters - (enters | ends | (cluster != source))) * (links.next_pair[each] < 0)
 
 
 class CrossingProblems:
@@ -111,10 +107,9 @@ class CrossingProblems:
             BYTES_TO_SOLVE if exact else BYTES_PER_OUTCOME,
             "One skill has too many choices to weigh. Try skills.structure=flat, without skills.exact.",
         )
-        targets, below = self._targets, self._candidates.below
         problem, links = self._candidates.problem(policies)
         problem = problem._replace(step_cost=self._step_cost[skills])
-        verdicts = _verdicts(targets, below, links, skills)
+        verdicts = _verdicts(self._targets, links, skills)
         _reward(problem, problem.first_candidate[policies.first_pair], verdicts)
         return problem
 

@@ -28,10 +28,7 @@ def plan_rewards(
             allowed = acting if rewards.stops is None else acting[~np.isin(acting, rewards.stops[skill])]
             pairs = Policies(np.array([0, len(allowed)], np.int32), allowed, allowed)
             problem, links = candidates.problem(pairs)
-            left, entered = (
-                moves.state[problem.choice][owners(links.first_link)],
-                moves.next_state[links.outcome],
-            )
+            left, entered = moves.state[problem.choice][owners(links.first_link)], links.next_state
         reward = _checked_reward(function(left.copy(), entered.copy()), len(left), skill)
         scaled = problem._replace(reward=reward / (np.abs(reward).max(initial=0) or 1))
         pair_values, values = np.zeros(len(allowed)), np.zeros(len(problem.choice))
