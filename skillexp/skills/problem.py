@@ -85,7 +85,9 @@ def _judge(targets: SkillTargets, links: Links, verdicts: np.ndarray) -> None:
         for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
             cluster, ends = targets.cluster[index(links.next_state[each])], links.ends[each]
             enters = (cluster == target) & (may_end | ~ends)
-            verdicts[each] = (2 * enters - (enters | ends | (cluster != source))) * (links.next_pair[each] < 0)
+            verdicts[each] = (2 * enters - (enters | ends | (cluster != source))) * (
+                links.next_pair[each] < 0
+            )
 
 
 class CrossingProblems:

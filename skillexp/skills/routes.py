@@ -86,7 +86,7 @@ class _Search(NamedTuple):
     first_arrival: np.ndarray  # int32 [groups + 1]
     arrivals: Any  # _ARRIVAL
     ways: Any  # _WAY, in the order of meeting, so that a small skill's lie together
-    way_of: np.ndarray  # int32 [states]: its way, if that agrees. Others are left over from earlier skills
+    way_of: np.ndarray  # int32 [states]: its way, or −1
     queue: Heap  # of ways, by distance and then by state
     stream: np.ndarray
 
@@ -97,7 +97,7 @@ def _new_search(below: Choices, cluster: np.ndarray, stream: np.ndarray) -> _Sea
     _list_arrivals(below, cluster, first[2:], np.empty(0, _ARRIVAL))
     arrivals = np.empty(np.cumsum(first, out=first)[-1], _ARRIVAL)
     _list_arrivals(below, cluster, first[1:], arrivals)
-    ways, way_of = np.zeros(states, _WAY), np.zeros(states, np.int32)
+    ways, way_of = np.empty(states, _WAY), np.full(states, -1, np.int32)
     return _Search(first[:-1], arrivals, ways, way_of, heap_room(states), stream)
 
 
@@ -163,12 +163,14 @@ def _route_skills(targets: SkillTargets, search: _Search, routes: Routes, first:
             else:
                 way = search.ways[index(queue.item[0])]
                 drop_least(queue, met - settled)
-                prefetch(search.arrivals, index(search.first_arrival[2 * index(queue.rank[0])]), 2)
+                _prefetch_arrivals(search, 2 * index(queue.rank[0]) + (targets.source[skill] == ANYWHERE))
                 distance, state, settled = way.distance, index(way.state), settled + 1
                 policies.state[pairs], policies.choice[pairs] = state, way.choice
                 routes.longest[skill], pairs = distance, pairs + 1
             met = _look_back(targets, search, skill, state, distance, met, settled)
         policies.first_pair[skill + 1] = pairs
+        for item in range(met):
+            search.way_of[index(search.ways[item].state)] = -1
     return len(targets.target)
 
 
@@ -183,14 +185,11 @@ def _look_back(
     for place in range(index(search.first_arrival[group]), index(search.first_arrival[group + 1])):
         arrival = arrivals[index(place)]
         earlier, through = index(arrival.earlier), distance + arrival.cost
-        if crosses:
-            cluster = targets.cluster[earlier]
-            if cluster == target if source == ANYWHERE else cluster != source:
-                continue
+        if earlier == target if source == ANYWHERE else crosses and targets.cluster[earlier] != source:
+            continue
         if arrival.choice < 0 and not may_end:
             continue
-        item = index(search.way_of[earlier])
-        is_new = item >= met or search.ways[item].state != earlier
+        item, is_new = index(search.way_of[earlier]), search.way_of[earlier] < 0
         if is_new:
             item, met = index(met), met + 1
             search.way_of[earlier], search.queue.place[item] = item, item - settled
@@ -211,4 +210,10 @@ def _prefetch_gates(search: _Search, gates: np.ndarray, gate: int) -> None:
     """Gates lie anywhere in memory, but those to come are known, even of later skills."""
     if gate + 2 * _AHEAD < len(gates):
         prefetch(search.first_arrival, 2 * index(gates[gate + 2 * _AHEAD]), 1)
-        prefetch(search.arrivals, index(search.first_arrival[2 * index(gates[gate + _AHEAD]) + 1]), 4)
+        _prefetch_arrivals(search, 2 * index(gates[gate + _AHEAD]) + 1)
+
+
+@portable
+def _prefetch_arrivals(search: _Search, group: int) -> None:
+    first, stop = index(search.first_arrival[group]), index(search.first_arrival[group + 1])
+    prefetch(search.arrivals, first, min((stop - first) // 4 + 1, 12))
