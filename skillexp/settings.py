@@ -69,7 +69,7 @@ class Clustering(Section):
         "average", one_of("average", "ward", "edge_average"), "the distance between two clusters"
     )
     tolerance: float | None = setting(
-        None, FRACTION.or_none(), "how far distances may be off (default: 0, or 0.05 past 12,000 states)"
+        None, FRACTION.or_none(), "how far distances may be off (default: 0, or 0.05 on a large graph)"
     )
 
 

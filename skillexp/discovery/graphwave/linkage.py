@@ -16,7 +16,7 @@ lazy from skillexp.discovery.graphwave.merging import merge_next, new_merging
 # Progress is shown between batches of merges. Later merges are slower, so batches shrink, down to this
 # number divided by the number of states.
 LEAST_BATCH = 10_000_000
-TOLERANCE = 0.05  # by default, on a large graph
+TOLERANCE = 0.05  # by default, where exact distances would take quadratic time
 
 
 def random_tree(states: int, tail: np.ndarray, head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -48,7 +48,7 @@ def linkage_tree(
     alike = patches.inner[random_tree(patches.states, tail[patches.inner], head[patches.inner], rng)]
     tolerance = settings.tolerance
     if tolerance is None:
-        tolerance = TOLERANCE * (patches.states > LARGE_STATES)
+        tolerance = TOLERANCE * (patches.states > LARGE_STATES or patches.has_rough_grid)
     state = new_merging(patches, settings.linkage, tolerance, rng)
     merged = np.empty(max(0, len(patches.size) - max(clusters, patches.components)), np.int32)
     with progress_bar("clustering", len(merged), "merges") as bar:

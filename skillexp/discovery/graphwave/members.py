@@ -13,7 +13,7 @@ import numba
 import numpy as np
 
 from skillexp.compiled import hot, portable
-from skillexp.discovery.graphwave.patches import FEW_CELLS, GRIDS, Patches
+from skillexp.discovery.graphwave.patches import FEW_CELLS, Patches
 
 # Up to this many distances, the exact mean costs less than estimating it and then perhaps again.
 FEW_DISTANCES = 256
@@ -54,7 +54,7 @@ def new_members(patches: Patches, exact: bool = True) -> Members:
         np.empty((2, len(patches.point)), np.int32),
         np.empty((grids, len(patches.point))),
         np.zeros((grids, len(patches.point))),
-        n if exact or grids == 1 + len(GRIDS) else FEW_CELLS,
+        FEW_CELLS if patches.has_rough_grid and not exact else n,
     )
 
 

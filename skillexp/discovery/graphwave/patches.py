@@ -33,6 +33,11 @@ class Patches(NamedTuple):
     ends: np.ndarray  # int32 [pairs, 2]: those patches
     distance: np.ndarray  # float64 [pairs]
 
+    @property
+    def has_rough_grid(self) -> bool:
+        """Whether the points are too scattered for the usual grids to shorten any list."""
+        return len(self.role) > 1 + len(GRIDS)
+
 
 def patches_of(points: np.ndarray, tail: np.ndarray, head: np.ndarray) -> Patches:
     """The patches of a graph with this embedding [states, dimensions] and these ends of edges."""
