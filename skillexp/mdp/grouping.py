@@ -35,7 +35,7 @@ def find_sorted(keys: np.ndarray, first: int, stop: int, key: int) -> int:
     width = stop - first
     while width > 1:
         half = width >> 1
-        # A mask from the sign bit, since the compiler would turn a comparison back into a branch.
-        first += half & (int(keys[index(first + half)]) - key - 1) >> 63
+        # The sign of a 32-bit difference: the compiler turns a comparison, or a wider sign, into a branch.
+        first += half & int(np.int32(keys[index(first + half)] - key - 1)) >> 31
         width -= half
     return index(first)
