@@ -6,11 +6,11 @@ import numpy as np
 
 from skillexp.compiled import draw_index, hot, index, new_stream, portable, record
 from skillexp.heap import Heap, drop_least, first_places, heap_room, set_key
-from skillexp.mdp.dynamics import offsets, owners
+from skillexp.mdp.dynamics import offsets
 from skillexp.mdp.grouping import distinct
-from skillexp.prefetch import prefetch
+from skillexp.prefetch import CACHED_ITEMS, prefetch
 from skillexp.progress import progress_bar
-from skillexp.skills.model import BATCH, Choices, Policies
+from skillexp.skills.model import Choices, Policies
 
 ANYWHERE = -1
 PAIRS_AT_ONCE = 2**20  # between two looks at the progress bar
@@ -34,14 +34,14 @@ def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillT
 
     `acting` says of each state whether it has actions.
     """
-    state = below.state if below.deterministic else below.state[owners(below.first_outcome)]
+    state = below.state if below.deterministic else np.repeat(below.state, np.diff(below.first_outcome))
     found = [np.empty(0, np.int64)]
-    for first in range(0, len(state), BATCH):
-        source, entered = cluster[state[first : first + BATCH]], below.next_state[first : first + BATCH]
-        crosses = source != cluster[entered]
-        keys = source[crosses].astype(np.int64) << 32 | entered[crosses]
-        # Neighbouring choices mostly cross at the same place; dropping those first keeps the sort small.
-        found.append(keys[np.diff(keys, prepend=-1) != 0])
+    for first in range(0, len(state), CACHED_ITEMS):
+        batch = slice(first, first + CACHED_ITEMS)
+        source, entered = cluster.take(state[batch]), below.next_state[batch]
+        keys = source.astype(np.int64) << 32 | entered
+        # Neighbouring choices mostly cross at the same few places, so the last sort is small.
+        found.append(distinct(keys.compress(source != cluster.take(entered))))
     keys = distinct(np.concatenate(found))
     gate = (keys & 0xFFFFFFFF).astype(np.int32)
     pairs, skill, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
