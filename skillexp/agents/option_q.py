@@ -12,7 +12,7 @@ from skillexp.agents.planning import R_MAX, Plan, Planner, learn_model, new_plan
 from skillexp.agents.q_table import QTable, epsilon_greedy, greedy_for_evaluation, new_q_table
 from skillexp.agents.updates import Jump, Rates, update
 from skillexp.compiled import hot, index, portable, record
-from skillexp.engine.call_stack import SLOTS, CallStack, called_entry, descend, goes_on, new_stack
+from skillexp.engine.call_stack import CallStack, called_entry, descend, goes_on, new_stack
 from skillexp.engine.interfaces import Handover, Step
 from skillexp.engine.rollouts import Rollouts
 from skillexp.mdp.discounting import discounted
@@ -192,7 +192,7 @@ def _prefetch_entries(agent: OptionQ, state: int) -> None:
     prefetch(table.role, first, 1)
     prefetch(table.first_caller, first, 2)
     prefetch(table.next_caller, first, 2)
-    prefetch(agent.stack.answers, first & (SLOTS - 1), 5)
+    prefetch(agent.stack.hints, first, 2)
 
 
 @portable

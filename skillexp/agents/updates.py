@@ -56,15 +56,13 @@ def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: i
         return
     later = 0.0 if terminated else q.top[next_state].best
     stale = move_toward(q, state, entry, reward + discount * later, rates)
-    other, distance, shift = entry, index(table.first_caller[entry]), index(0)
+    other, distance = entry, index(table.first_caller[entry])
     while distance:
         other = index(other + distance)
         if table.skill[other] != caller:
             # If s′ is s, p goes on there, so a stale maximum is never read.
-            onward = -1 if terminated else next_entry(table, stack, other, next_state, shift)
-            following = later
-            if onward >= 0:
-                following, shift = q.values[index(onward)], onward - other
+            onward = -1 if terminated else next_entry(table, stack, other, next_state)
+            following = q.values[index(onward)] if onward >= 0 else later
             # A skill has no value in a state that it only passes through, so there is nothing to move toward.
             if following > -np.inf:
                 stale |= move_toward(q, state, other, reward + discount * following, rates)

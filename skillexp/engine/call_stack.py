@@ -9,48 +9,50 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot, index, portable, record
-from skillexp.skills.table import SkillTable, find_entry
+from skillexp.mdp.grouping import find_sorted
+from skillexp.skills.table import SkillTable
 
-# A cache that is indexed by entry has at most this many slots, which the entries of a larger table share.
-SLOTS = 2**24
 # A running skill: the state, entry and time at which it began, its entry now, its discounted reward so far,
 # and γ to the power of its steps so far.
 FRAME = record(state="i4", entry="i4", began="i4", now="i4", reward="f8", discount="f8")
-# The last answer of `next_entry` for an entry: another entry, or ~state if the skill ended in that state.
-_ANSWER = record(entry="i4", found="i4")
 
 
 class CallStack(NamedTuple):
     frames: np.ndarray  # FRAME [levels]: the running skills, outermost first
-    answers: np.ndarray  # _ANSWER [slots]
+    hints: np.ndarray  # uint16 [entries]: for `next_entry`, a place among the next state's entries
 
     def another(self) -> CallStack:
-        """An empty stack for the same table, which shares this one's cache."""
-        return CallStack(np.zeros(len(self.frames), FRAME), self.answers)
+        """An empty stack for the same table, which shares this one's hints."""
+        return CallStack(np.zeros(len(self.frames), FRAME), self.hints)
 
 
 def new_stack(table: SkillTable) -> CallStack:
-    return CallStack(np.zeros(table.level[-1] + 1, FRAME), np.zeros(min(len(table.skill), SLOTS), _ANSWER))
+    return CallStack(np.zeros(table.level[-1] + 1, FRAME), np.zeros(len(table.skill), np.uint16))
 
 
 @portable
-def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int, shift: int) -> int:
+def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> int:
     """The entry by which this entry's skill goes on in `state`, or −1 if the skill ends there.
 
-    A choice nearly always leads where it led before, so the last answer is kept. After a slip, `entry` +
-    `shift` is tried before a search: neighbouring states have much the same skills, in the same order.
+    A choice nearly always leads where it led before, or to a state with much the same skills. So the place
+    where the last search ended is tried first.
     """
-    known = stack.answers[entry & (SLOTS - 1)]
-    if known.entry == entry:
-        if table.first_entry[state] <= known.found < table.first_entry[state + 1]:
-            return index(known.found)
-        if known.found == ~state:
+    first, stop, skill = (
+        index(table.first_entry[state]),
+        index(table.first_entry[state + 1]),
+        table.skill[entry],
+    )
+    place = index(first + stack.hints[entry])
+    if place < stop:
+        if table.skill[place] == skill:
+            return place
+        if table.skill[place] < skill and (place + 1 == stop or table.skill[place + 1] > skill):
             return -1
-    found, first, stop = entry + shift, table.first_entry[state], table.first_entry[state + 1]
-    if not (first <= found < stop and table.skill[index(found)] == table.skill[entry]):
-        found = find_entry(table, state, table.skill[entry])
-    known.entry, known.found = entry, found if found >= 0 else ~state
-    return found
+    if first == stop:
+        return -1
+    place = find_sorted(table.skill, first, stop, skill)
+    stack.hints[entry] = (place - first) & 0xFFFF
+    return place if table.skill[place] == skill else -1
 
 
 @hot
@@ -81,7 +83,7 @@ def goes_on(table: SkillTable, stack: CallStack, depth: int, state: int, time: i
     if len(table.time_limit) and time >= table.time_limit[index(table.skill[index(stack.frames[0].entry)])]:
         return False
     frame = stack.frames[index(depth - 1)]
-    frame.now = now = next_entry(table, stack, index(frame.now), state, index(0))
+    frame.now = now = next_entry(table, stack, index(frame.now), state)
     return now >= 0
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot, index, record
-from skillexp.engine.call_stack import SLOTS
 from skillexp.skills.table import SkillTable
 
 # In place of an observation, once the episode has ended: at a goal, or elsewhere.
 ARRIVED, FAILED = -2, -1
 
+SLOTS = 2**24  # at most; the entries of a larger table share them
 _CACHED = record(entry="i4", steps="u4", observation="i4", reward="f8")
 
 
