@@ -29,7 +29,7 @@ def _compile[F: Callable[..., Any]](function: F, **options: Any) -> F:
 
 
 def hot[F: Callable[..., Any]](function: F) -> F:
-    """Compile a kernel, which may neither allocate nor return arrays. It frees the GIL, and is kept on disk.
+    """Compile a kernel, which may neither allocate nor return arrays. It drops the GIL, and is kept on disk.
 
     It has no reference counting. Counting each array of a named tuple, at each call, costs more than most
     loop bodies.

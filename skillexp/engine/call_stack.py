@@ -37,12 +37,8 @@ def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> i
     A choice nearly always leads where it led before, or to a state with much the same skills. So the place
     where the last search ended is tried first.
     """
-    first, stop, skill = (
-        index(table.first_entry[state]),
-        index(table.first_entry[state + 1]),
-        table.skill[entry],
-    )
-    place = index(first + stack.hints[entry])
+    first, stop = index(table.first_entry[state]), index(table.first_entry[state + 1])
+    skill, place = table.skill[entry], index(first + stack.hints[entry])
     if place < stop:
         if table.skill[place] == skill:
             return place

@@ -10,8 +10,9 @@ from skillexp.compiled import hot, index, new_stream
 from skillexp.mdp.task import MDP
 from skillexp.skills.model import moves_as_choices
 from skillexp.skills.problem import CrossingProblems
-from skillexp.skills.routes import SkillTargets, shortest_routes
+from skillexp.skills.routes import shortest_routes
 from skillexp.skills.solving import best_choices, optimality_gaps
+from skillexp.skills.targets import SkillTargets
 from skillexp.worlds.table import TableWorld
 
 SIMULATED_STEPS, FEWEST_RUNS = 2**23, 64

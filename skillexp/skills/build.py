@@ -19,7 +19,7 @@ from skillexp.skills.macro_q import Effort
 from skillexp.skills.model import Choices, Links, moves_as_choices
 from skillexp.skills.problem import enters_target
 from skillexp.skills.rewarded import plan_rewards
-from skillexp.skills.routes import SkillTargets, crossings, shortest_routes, subgoal_targets
+from skillexp.skills.routes import shortest_routes
 from skillexp.skills.sizing import (
     NEGLIGIBLE,
     is_exact,
@@ -30,6 +30,7 @@ from skillexp.skills.sizing import (
     unlikely_exit,
 )
 from skillexp.skills.table import EXPLORING, PASSING, VALUED, Layer, SkillTable, assemble
+from skillexp.skills.targets import SkillTargets, crossings, subgoal_targets
 
 
 class Planned(NamedTuple):

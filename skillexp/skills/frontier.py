@@ -4,8 +4,9 @@ import numpy as np
 
 from skillexp.mdp.dynamics import Dynamics, offsets
 from skillexp.skills.model import moves_as_choices
-from skillexp.skills.routes import ANYWHERE, SkillTargets, shortest_routes
+from skillexp.skills.routes import shortest_routes
 from skillexp.skills.table import Layer
+from skillexp.skills.targets import ANYWHERE, SkillTargets
 
 # The frontier is cut into this many parts, so that some skill is still of use once the nearest is explored.
 PARTS = 8

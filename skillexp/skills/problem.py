@@ -9,7 +9,8 @@ from skillexp.mdp.dynamics import owners, spans
 from skillexp.mdp.grouping import group_by
 from skillexp.memory_limit import copies_that_fit
 from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Links, Policies, link
-from skillexp.skills.routes import Routes, SkillTargets
+from skillexp.skills.routes import Routes
+from skillexp.skills.targets import SkillTargets
 
 SKILL_STEP_COST = 0.001
 

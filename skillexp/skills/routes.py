@@ -1,4 +1,4 @@
-"""The targets of a level's skills, and the shortest routes to them."""
+"""The shortest routes to the targets of a level's skills."""
 
 from typing import Any, NamedTuple
 
@@ -6,71 +6,12 @@ import numpy as np
 
 from skillexp.compiled import draw_index, hot, index, new_stream, portable, record
 from skillexp.heap import Heap, drop_least, first_places, heap_room, set_key
-from skillexp.mdp.dynamics import offsets
-from skillexp.mdp.grouping import distinct
-from skillexp.prefetch import CACHED_ITEMS, prefetch
+from skillexp.prefetch import prefetch
 from skillexp.progress import progress_bar
 from skillexp.skills.model import Choices, Policies
+from skillexp.skills.targets import ANYWHERE, SkillTargets
 
-ANYWHERE = -1
 PAIRS_AT_ONCE = 2**20  # between two looks at the progress bar
-
-
-class SkillTargets(NamedTuple):
-    """What each skill of a level is for. For subgoals, every state is a cluster of its own."""
-
-    cluster: np.ndarray  # int32 [states]
-    # bool [clusters]: whether all its states are endings. Only then may a skill end the episode to get there.
-    only_endings: np.ndarray
-    source: np.ndarray  # int32 [skills]: the cluster that it stays in, or ANYWHERE
-    target: np.ndarray  # int32 [skills]
-    reach: np.ndarray  # int32 [skills]: the most states that it covers
-    first_gate: np.ndarray  # int32 [skills + 1]
-    gate: np.ndarray  # int32: the states of the target that it can enter
-
-
-def crossings(cluster: np.ndarray, acting: np.ndarray, below: Choices) -> SkillTargets:
-    """A skill for each ordered pair of clusters that some choice can cross between.
-
-    `acting` says of each state whether it has actions.
-    """
-    state = below.state if below.deterministic else np.repeat(below.state, np.diff(below.first_outcome))
-    found = [np.empty(0, np.int64)]
-    for first in range(0, len(state), CACHED_ITEMS):
-        batch = slice(first, first + CACHED_ITEMS)
-        source, entered = cluster.take(state[batch]), below.next_state[batch]
-        keys = source.astype(np.int64) << 32 | entered
-        # Neighbouring choices mostly cross at the same few places, so the last sort is small.
-        found.append(distinct(keys.compress(source != cluster.take(entered))))
-    keys = distinct(np.concatenate(found))
-    gate = (keys & 0xFFFFFFFF).astype(np.int32)
-    pairs, skill, gates = np.unique(keys - gate + cluster[gate], return_inverse=True, return_counts=True)
-    source, target = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
-    reach = np.bincount(cluster).astype(np.int32)[source]
-    return SkillTargets(
-        cluster,
-        np.bincount(cluster, acting) == 0,
-        source,
-        target,
-        reach,
-        offsets(gates),
-        gate[np.argsort(skill, kind="stable")],
-    )
-
-
-def subgoal_targets(subgoals: np.ndarray, reach: np.ndarray, acting: np.ndarray) -> SkillTargets:
-    subgoals, first_gate = subgoals.astype(np.int32), np.arange(len(subgoals) + 1, dtype=np.int32)
-    source = np.full(len(subgoals), ANYWHERE, np.int32)
-    return SkillTargets(
-        np.arange(len(acting), dtype=np.int32),
-        ~acting,
-        source,
-        subgoals,
-        reach.astype(np.int32),
-        first_gate,
-        subgoals,
-    )
-
 
 # An outcome that enters a state: its cost, the state that it leaves, and its choice, or ~choice if it ends
 # the episode. What a search reads together lies together, since a large level does not fit the cache.
@@ -81,7 +22,11 @@ _AHEAD = 4  # gates between asking for memory and reading it
 
 
 class _Search(NamedTuple):
-    """A state's arrivals from its own cluster are group 2 × state, and those from other clusters the next."""
+    """A state's arrivals from its own cluster are group 2 × state, and those from other clusters the next.
+
+    A skill that stays in a cluster needs only the second at its gates, and only the first elsewhere. If the
+    skills run anywhere, all are in the second.
+    """
 
     first_arrival: np.ndarray  # int32 [groups + 1]
     arrivals: Any  # _ARRIVAL
@@ -91,8 +36,9 @@ class _Search(NamedTuple):
     stream: np.ndarray
 
 
-def _new_search(below: Choices, cluster: np.ndarray, stream: np.ndarray) -> _Search:
-    states = len(cluster)
+def _new_search(targets: SkillTargets, below: Choices, stream: np.ndarray) -> _Search:
+    states = len(targets.cluster)
+    cluster = np.arange(states, dtype=np.int32) if ANYWHERE in targets.source[:1] else targets.cluster
     first = np.zeros(2 * states + 2, np.int32)
     _list_arrivals(below, cluster, first[2:], np.empty(0, _ARRIVAL))
     arrivals = np.empty(np.cumsum(first, out=first)[-1], _ARRIVAL)
@@ -134,7 +80,7 @@ def shortest_routes(targets: SkillTargets, below: Choices, rng: np.random.Genera
         np.zeros(len(targets.target) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     )
     longest, skill = np.zeros(len(targets.target)), 0
-    search = _new_search(below, targets.cluster, new_stream(rng))
+    search = _new_search(targets, below, new_stream(rng))
     with progress_bar("routes", len(longest), "skills") as bar:
         while skill < len(longest):
             skill = _route_skills(targets, search, Routes(policies, longest), skill)
@@ -179,15 +125,13 @@ def _look_back(
     targets: SkillTargets, search: _Search, skill: int, state: int, distance: float, met: int, settled: int
 ) -> int:
     """Offer the ways through a gate or a settled state. Return how many states the search has now met."""
-    source, target, arrivals = targets.source[skill], targets.target[skill], search.arrivals
-    crosses, may_end = distance == 0 or source == ANYWHERE, distance == 0 and targets.only_endings[target]
+    crosses = distance == 0 or targets.source[skill] == ANYWHERE
+    may_end = distance == 0 and targets.only_endings[targets.target[skill]]
     group = 2 * state + crosses
     for place in range(index(search.first_arrival[group]), index(search.first_arrival[group + 1])):
-        arrival = arrivals[index(place)]
+        arrival = search.arrivals[index(place)]
         earlier, through = index(arrival.earlier), distance + arrival.cost
-        if earlier == target if source == ANYWHERE else crosses and targets.cluster[earlier] != source:
-            continue
-        if arrival.choice < 0 and not may_end:
+        if (crosses and not _may_run(targets, skill, earlier)) or (arrival.choice < 0 and not may_end):
             continue
         item, is_new = index(search.way_of[earlier]), search.way_of[earlier] < 0
         if is_new:
@@ -203,6 +147,12 @@ def _look_back(
             if draw_index(search.stream, way.ties) == 0:
                 way.choice = choice
     return met
+
+
+@portable
+def _may_run(targets: SkillTargets, skill: int, state: int) -> bool:
+    source, cluster = targets.source[skill], targets.cluster[state]
+    return cluster != targets.target[skill] if source == ANYWHERE else cluster == source
 
 
 @portable

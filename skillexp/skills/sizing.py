@@ -7,7 +7,7 @@ from skillexp.mdp.dynamics import Dynamics
 from skillexp.memory_limit import copies_that_fit, most_items
 from skillexp.settings import Skills
 from skillexp.skills.model import LINKS_AT_ONCE, moves_as_choices
-from skillexp.skills.routes import SkillTargets, crossings
+from skillexp.skills.targets import SkillTargets, crossings
 
 BYTES_PER_ENTRY = 32  # the most that one takes, in planning or with the agent's Q-value beside it
 WHOLE_ENTRIES = 2**17  # a level with no more is never narrowed

@@ -1,10 +1,14 @@
 """The package works when installed outside the checkout."""
 
+import ast
 import os
+import re
 import shutil
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -12,6 +16,28 @@ import pytest
 from tests.cli.helpers import ROOT, SMALL, command
 
 NEEDS_GIT = pytest.mark.skipif(not shutil.which("git"), reason="git is not on PATH")
+
+
+def test_every_library_that_is_imported_is_declared():
+    """The test extra and MLflow bring many more, so no other test would miss one."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [
+        needs for name, needs in project["optional-dependencies"].items() if name not in ("test", "lint")
+    ]
+    declared = {
+        re.match(r"[\w-]+", each)[0] for needs in (project["dependencies"], *extras) for each in needs
+    }
+    imported = set()
+    for path in (*ROOT.glob("skillexp/**/*.py"), *ROOT.glob("hydra_plugins/**/*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = (
+                    [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
+                )
+                imported |= {name.partition(".")[0] for name in names}
+    libraries, makers = imported - sys.stdlib_module_names - {"skillexp"}, packages_distributions()
+    assert "numpy" in libraries
+    assert not {name for name in libraries if declared.isdisjoint(map(str.lower, makers[name]))}
 
 
 def wheel():

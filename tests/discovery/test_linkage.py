@@ -73,6 +73,16 @@ def test_points_that_fill_many_dimensions_are_measured_on_a_rough_grid(monkeypat
     assert_each_merge_is_nearest(tree_of(points, graph, tolerance=0.05), points, graph, within=0.2)
 
 
+@pytest.mark.parametrize(("many_cells", "tolerance"), [(4096, 0), (300, 0.05)])
+def test_by_default_only_points_that_need_a_rough_grid_get_a_tolerance(many_cells, tolerance, monkeypatch):
+    monkeypatch.setattr(sys.modules[patches_of.__module__], "MANY_CELLS", many_cells)
+    graph = graph_of(nx.gnm_random_graph(700, 2000, seed=0))
+    points = graphwave_embedding(graph)
+    trees = {each: tree_of(points, graph, tolerance=each).tolist() for each in (None, 0, 0.05)}
+    assert trees[0] != trees[0.05]
+    assert trees[None] == trees[tolerance]
+
+
 def test_the_mean_is_over_all_pairs_and_not_only_edges():
     # {0, 1} is 9 from 10 along the edge, but 9.5 on average, and 10 is 9.2 from 19.2.
     points, path = np.array([[0], [1], [10], [19.2]]), graph_of(nx.path_graph(4))

@@ -189,7 +189,7 @@ def test_working_in_batches_changes_nothing(slip, monkeypatch):
     whole = with_skills(domain)[1]
     for name in (
         "effects.BATCH",
-        "routes.BATCH",
+        "targets.CACHED_ITEMS",
         "routes.PAIRS_AT_ONCE",
         "effects.SOLVED_LINKS",
         "improving.LINKS_AT_ONCE",
