@@ -51,9 +51,10 @@ def offsets(counts: np.ndarray) -> np.ndarray:
 
 def spans(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The items of the given groups, one group after another, and where each group begins among them."""
-    counts = first[groups + 1] - first[groups]
+    firsts = first.take(groups)
+    counts = first[1:].take(groups) - firsts
     begins = offsets(counts)
-    return np.repeat(first[groups] - begins[:-1], counts) + np.arange(begins[-1], dtype=np.int32), begins
+    return np.repeat(firsts - begins[:-1], counts) + np.arange(begins[-1], dtype=np.int32), begins
 
 
 def lengthened(values: np.ndarray, length: int) -> np.ndarray:

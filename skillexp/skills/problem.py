@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.compiled import hot, index
-from skillexp.mdp.dynamics import owners, spans
+from skillexp.mdp.dynamics import spans
 from skillexp.mdp.grouping import group_by
 from skillexp.memory_limit import copies_that_fit
 from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Links, Policies, link
@@ -34,7 +34,9 @@ class Problem(NamedTuple):
 
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each candidate, the highest of the candidates' values in its pair."""
-        return np.maximum.reduceat(values, self.first_candidate[:-1])[owners(self.first_candidate)]
+        return np.repeat(
+            np.maximum.reduceat(values, self.first_candidate[:-1]), np.diff(self.first_candidate)
+        )
 
     def draw(self, allowed: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """One of each pair's allowed candidates, uniformly."""
@@ -56,10 +58,12 @@ class Candidates:
         """The problem over the pairs of `policies`, with every reward still 0."""
         below = self.below
         places, first_candidate = spans(self._first, policies.state)
-        choice = self._by_state[places]
+        choice = self._by_state.take(places)
         links = link(below, policies, choice, first_candidate[policies.first_pair], self.states)
         per_link = links.next_pair, below.probability.take(links.outcome), np.zeros(len(links.outcome))
-        return Problem(first_candidate, choice, below.duration[choice], links.first_link, *per_link), links
+        return Problem(
+            first_candidate, choice, below.duration.take(choice), links.first_link, *per_link
+        ), links
 
 
 def enters_target(targets: SkillTargets, links: Links, skills: slice) -> np.ndarray:
@@ -73,7 +77,7 @@ def _verdicts(targets: SkillTargets, links: Links, skills: slice) -> np.ndarray:
     Ending the episode is leaving. In the target, as by falling into a hole there, it is entering only if the
     target holds nothing but endings.
     """
-    verdicts = np.empty(len(links.outcome), np.int8)
+    verdicts = np.zeros(len(links.outcome), np.int8)
     own = targets._replace(source=targets.source[skills], target=targets.target[skills])
     _judge(own, links, verdicts)
     return verdicts
@@ -84,11 +88,10 @@ def _judge(targets: SkillTargets, links: Links, verdicts: np.ndarray) -> None:
     for skill, target in enumerate(targets.target):
         source, may_end = targets.source[skill], targets.only_endings[target]
         for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
-            cluster, ends = targets.cluster[index(links.next_state[each])], links.ends[each]
-            enters = (cluster == target) & (may_end | ~ends)
-            verdicts[each] = (2 * enters - (enters | ends | (cluster != source))) * (
-                links.next_pair[each] < 0
-            )
+            if links.next_pair[each] < 0:
+                cluster, ends = targets.cluster[index(links.next_state[each])], links.ends[each]
+                enters = (cluster == target) & (may_end | ~ends)
+                verdicts[each] = 2 * enters - (enters | ends | (cluster != source))
 
 
 class CrossingProblems:
