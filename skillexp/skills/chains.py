@@ -106,9 +106,9 @@ class Chains:
 
     def _ways_out(self) -> np.ndarray:
         """One number for each link that ends a skill: its skill, its next state, and `ends`."""
-        links = self.links
-        skill = owners(links.first_of_skill).astype(np.int64)
-        return (skill << 32 | (links.next_state << 1 | links.ends)).compress(links.next_pair < 0)
+        links, leaving = self.links, np.flatnonzero(self.links.next_pair < 0)
+        skill = owners(links.first_of_skill)[leaving].astype(np.int64)
+        return skill << 32 | links.next_state[leaving] << 1 | links.ends[leaving]
 
     def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
         links, pairs = self.links, len(self.policies.state)
