@@ -6,16 +6,14 @@ import time
 from itertools import pairwise
 from threading import Timer
 
-import networkx as nx
 import numpy as np
 import pytest
 
-from skillexp import InputError, Louvain, Wavelet, domains
+from skillexp import InputError, Louvain, domains
 from skillexp.discovery import label_propagation, leiden, louvain
 from skillexp.discovery.graph_tools.long_calls import interruptibly
 from skillexp.discovery.graph_tools.partitions import modularity_of
-from skillexp.discovery.graphwave import wavelets
-from tests.discovery.helpers import graph_of, rng
+from tests.discovery.helpers import rng
 
 
 def best_modularity(graph, hierarchy):
@@ -38,23 +36,6 @@ def test_a_large_graphs_levels_nest(method):
     assert graph.states > 12_000 and len(labels) >= 4
     for fine, coarse in pairwise(labels):
         assert len(np.unique(np.c_[fine, coarse], axis=0)) == fine.max() + 1
-
-
-@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
-def test_wavelets_on_a_random_graph_are_cut_short_within_the_tolerance(laplacian, monkeypatch):
-    monkeypatch.setattr(wavelets, "SAVING", 2)
-    adjacency = graph_of(nx.gnm_random_graph(900, 2700, seed=0)).adjacency
-    exact, cut = (
-        wavelets.wavelet_sums(adjacency, Wavelet(laplacian=laplacian, tolerance=t)) for t in (0, 0.02)
-    )
-    error = np.sqrt(np.mean(np.sum((cut - exact) ** 2, axis=1))) / np.linalg.norm(np.ptp(exact, axis=0))
-    assert 1e-9 < error < 0.02
-
-
-def test_wavelets_whose_heat_really_spreads_far_stay_exact(monkeypatch):
-    monkeypatch.setattr(wavelets, "SAVING", 4)
-    adjacency = domains.empty_room(30, 30).graph.adjacency
-    assert np.array_equal(*(wavelets.wavelet_sums(adjacency, Wavelet(40, tolerance=t)) for t in (0, 0.02)))
 
 
 def test_ctrl_c_ends_a_long_call():

@@ -32,7 +32,8 @@ class HeatFilter(NamedTuple):
     radius: np.ndarray  # float64 [series]: half the interval
     order: np.ndarray  # int32 [series], not falling
     coefficient: np.ndarray  # float64 [series, highest order + 1]
-    most_nodes: int  # A ball stops growing at this size, and heat that leaves it is lost.
+    most_nodes: int  # A ball stops growing at this size.
+    leaks: bool  # whether heat is lost, by leaving such a ball or through edges that were left out
 
 
 class Ball(NamedTuple):
@@ -49,17 +50,17 @@ class Lanes(NamedTuple):
     terms: np.ndarray  # float64 [2, nodes, lanes]: the last two terms of the recurrence, by place in the ball
     scratch: np.ndarray  # float64 [POWERS + 2, lanes]
     done: np.ndarray  # bool [nodes]
-    kept: np.ndarray  # float64 [nodes]: the sum of a node's wavelet; empty unless balls are cut short
+    kept: np.ndarray  # float64 [nodes]: the sum of a node's wavelet; empty unless heat leaks
 
 
 def new_buffers(heat: HeatFilter) -> tuple[Ball, Lanes]:
     """Empty working arrays. They have a row for every node, but rows that no ball reaches take no memory."""
     n = len(heat.diagonal)
     ball = Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
-    is_cut = heat.most_nodes < n
-    width = 1 if is_cut else LANES  # Where balls grow that quickly, those of nearby centres hardly overlap.
+    # Where balls grow so quickly that they are cut short, those of nearby centres hardly overlap.
+    width = 1 if heat.most_nodes < n else LANES
     lanes = Lanes(
-        _aligned(2, n, width), _aligned(POWERS + 2, width), np.zeros(n, np.bool_), np.zeros(n * is_cut)
+        _aligned(2, n, width), _aligned(POWERS + 2, width), np.zeros(n, np.bool_), np.zeros(n * heat.leaks)
     )
     return ball, lanes
 
@@ -79,7 +80,7 @@ def add_wavelets(
     while start < len(lanes.done) and work < WORK_PER_CALL:
         if not lanes.done[start]:
             ball.node[0], centres = start, 1
-            if not len(lanes.kept):
+            if lanes.terms.shape[2] > 1:
                 centres = _choose_centres(heat, ball, lanes.done, start)
             lanes.done[start] = True
             series = _grow(heat, ball, centres)
@@ -87,8 +88,9 @@ def add_wavelets(
             _filter(heat, ball, lanes, centres, series)
             _add_small_phases(lanes, ball.node[:centres], size, t_max, sums)
             _add_large_phases(lanes, ball.node[:centres], size, t_max, sums)
-            for place in range(size if len(lanes.kept) else 0):
-                lanes.kept[start] += lanes.terms[0, place, 0]
+            for place in range(size if heat.leaks else 0):
+                for lane in range(centres):
+                    lanes.kept[ball.node[lane]] += lanes.terms[0, place, lane]
             _clear(ball, size)
             work += size * (heat.order[series] + POWERS)
         start += 1

@@ -1,0 +1,147 @@
+"""Every node's wavelet at one scale, by the quickest shortcut that keeps within `wavelet.tolerance`.
+
+Where a few steps lead everywhere, exact wavelets take quadratic time. Heat that has gone far, or through a
+node with very many neighbours, is spread thinly, though, and there exp(i·t·Ψ) − 1 is nearly i·t·Ψ. So a
+shortcut lets such heat leak away, and counts only how much it was. It is tried on a sample of nodes first.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import expm_multiply
+
+from skillexp.discovery.graphwave.filters import heat_filter, series_orders
+from skillexp.discovery.graphwave.heat import HeatFilter, add_wavelets, new_buffers
+from skillexp.settings import Wavelet
+
+# A ball that is cut short has at least so many nodes, and a hub more neighbours. A shortcut is worth trying
+# if whole balls have SAVING times more nodes, or if there are SAVING times more nodes than hubs.
+LEAST_BALL, SAVING, SAMPLED_NODES = 128, 32, 64
+CUT_SERIES = 0.01  # The series of such a ball may move a phase by this share of `wavelet.tolerance`.
+ROUNDING = 1e-10  # The spread of nodes that are all alike is less.
+
+
+class _Shortcut(NamedTuple):
+    heat: HeatFilter
+    hubs: np.ndarray  # bool [nodes]: where heat leaks away. Their own wavelets need the whole graph.
+
+
+class Diffusion:
+    """Heat spreading on a graph for the time `scale`."""
+
+    def __init__(self, laplacian: sparse.csr_array, scale: float, wavelet: Wavelet) -> None:
+        self._laplacian, self._scale, self._wavelet = laplacian, scale, wavelet
+        self._exact, self._nodes = self._filter(laplacian), laplacian.shape[0]
+        self._degree = np.diff(self._exact.first)
+
+    def fill(self, sums: np.ndarray, report: Callable[[int], object]) -> None:
+        """Put Σₘ (exp(i·t·Ψₘₐ) − 1) in sums[a, t]. `report` is told of the nodes as they are done."""
+        shortcut = next(filter(self._is_close, self._shortcuts()), None)
+        if shortcut is None:
+            self._add(self._exact, np.ones(self._nodes, np.bool_), sums, report)
+        else:
+            self._add(shortcut.heat, ~shortcut.hubs, sums, report)
+            self._add(self._reference, shortcut.hubs, sums, report)
+
+    def _shortcuts(self) -> Iterator[_Shortcut]:
+        """Those that would save work, quickest first."""
+        if not self._wavelet.tolerance or self._nodes < LEAST_BALL * SAVING:
+            return
+        heat, hubs = self._exact, np.zeros(self._nodes, np.bool_)
+        size, reach = LEAST_BALL, _reach(heat)
+        while size < self._degree.max() or size * SAVING <= reach:
+            if is_new := not np.array_equal(hubs, self._hubs(size)):
+                hubs = self._hubs(size)
+                heat = self._leaking_at(hubs)
+                reach = _reach(heat)
+            if size * SAVING <= reach:
+                yield _Shortcut(self._cut_short(heat, size), hubs)
+            elif is_new and hubs.any():
+                yield _Shortcut(heat, hubs)
+            size *= 2
+
+    def _hubs(self, degree: float) -> np.ndarray:
+        """The nodes with more neighbours than this, if they are few."""
+        large = self._degree > degree
+        return large & (np.count_nonzero(large) * SAVING <= self._nodes)
+
+    def _leaking_at(self, hubs: np.ndarray) -> HeatFilter:
+        """The filter for the graph without these nodes, where their neighbours keep their degrees."""
+        others = sparse.diags_array(~hubs, dtype=float)
+        return self._filter(others @ self._laplacian @ others)._replace(leaks=True)
+
+    def _filter(self, laplacian: sparse.csr_array) -> HeatFilter:
+        return heat_filter(laplacian, self._wavelet.laplacian, self._scale)
+
+    def _cut_short(self, heat: HeatFilter, nodes: int) -> HeatFilter:
+        tolerance = CUT_SERIES * self._wavelet.tolerance / self._wavelet.t_max
+        order = series_orders(np.abs(heat.coefficient), tolerance)
+        return heat._replace(order=order, most_nodes=nodes, leaks=True)
+
+    def _is_close(self, shortcut: _Shortcut) -> bool:
+        """Whether the sampled nodes move by at most the tolerance of their spread, as a root mean square.
+
+        What moves them all alike changes no distance, and so no cluster, and does not count.
+        """
+        if not (others := ~shortcut.hubs[self._sample]).any():
+            return False
+        exact, found = self._reference_sample[others], self._sampled(shortcut.heat)[others]
+        error, spread = np.linalg.norm(np.std(found - exact, axis=0)), np.linalg.norm(np.ptp(exact, axis=0))
+        return bool(error <= self._wavelet.tolerance * spread + ROUNDING)
+
+    @cached_property
+    def _reference(self) -> HeatFilter:
+        """A filter that is all but exact, and whose order is bounded.
+
+        A hub passes heat on at the rate of its degree, and the order grows as the root of that rate. Slowed
+        to `quickest`, a hub holds at most 1 / quickest of the heat, whose phase is under √tolerance.
+        """
+        quickest = self._wavelet.t_max / np.sqrt(self._wavelet.tolerance) / min(self._scale, 1)
+        slowed = np.where(self._hubs(quickest), quickest / np.maximum(self._exact.diagonal, quickest), 1)
+        return self._filter(self._laplacian @ sparse.diags_array(slowed)) if slowed.min() < 1 else self._exact
+
+    @cached_property
+    def _sample(self) -> np.ndarray:
+        return np.isin(np.arange(self._nodes), np.linspace(0, self._nodes - 1, SAMPLED_NODES).astype(int))
+
+    @cached_property
+    def _reference_sample(self) -> np.ndarray:
+        return self._sampled(self._reference)
+
+    def _sampled(self, heat: HeatFilter) -> np.ndarray:
+        sums = np.zeros((self._nodes, self._wavelet.samples), complex)
+        self._add(heat, self._sample, sums, lambda _: None)
+        return sums[self._sample].view(float)
+
+    @cached_property
+    def _whole_heat(self) -> np.ndarray:
+        """The sum of each node's exact wavelet."""
+        ones = np.ones(self._nodes)
+        conserved = self._wavelet.laplacian == "combinatorial"
+        return ones if conserved else expm_multiply(-self._scale * self._laplacian, ones)
+
+    def _add(
+        self, heat: HeatFilter, wanted: np.ndarray, sums: np.ndarray, report: Callable[[int], object]
+    ) -> None:
+        """Fill the `wanted` rows of `sums`."""
+        (ball, lanes), start, wavelet = new_buffers(heat), 0, self._wavelet
+        lanes.done[:] = ~wanted
+        while start < len(wanted):
+            before = np.count_nonzero(lanes.done)
+            start = add_wavelets(heat, ball, lanes, start, float(wavelet.t_max), sums)
+            report(int(np.count_nonzero(lanes.done) - before))
+        if heat.leaks:
+            lost = (self._whole_heat - lanes.kept) * wanted
+            sums.imag += np.outer(lost, np.linspace(0, wavelet.t_max, wavelet.samples))
+
+
+def _reach(heat: HeatFilter) -> int:
+    """About how many nodes a whole ball has."""
+    nodes, links = len(heat.diagonal), (np.ones(len(heat.entry)), heat.neighbour, heat.first)
+    graph = sparse.csr_array(links, shape=(nodes, nodes))
+    steps = dijkstra(graph, indices=np.arange(1, 4) * nodes // 4, unweighted=True, limit=heat.order[0])
+    return int(np.median(np.isfinite(steps).sum(axis=1)))
