@@ -6,6 +6,7 @@ import time
 from itertools import pairwise
 from threading import Timer
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -13,7 +14,7 @@ from skillexp import InputError, Louvain, domains
 from skillexp.discovery import label_propagation, leiden, louvain
 from skillexp.discovery.graph_tools.long_calls import interruptibly
 from skillexp.discovery.graph_tools.partitions import modularity_of
-from tests.discovery.helpers import rng
+from tests.discovery.helpers import graph_of, rng
 
 
 def best_modularity(graph, hierarchy):
@@ -36,6 +37,13 @@ def test_a_large_graphs_levels_nest(method):
     assert graph.states > 12_000 and len(labels) >= 4
     for fine, coarse in pairwise(labels):
         assert len(np.unique(np.c_[fine, coarse], axis=0)) == fine.max() + 1
+
+
+def test_a_graph_with_a_hub_goes_to_scikit_network_sooner():
+    graph = graph_of(nx.windmill_graph(300, 10))
+    default, chosen = (louvain(graph, rng(0), Louvain(0.5, 0, name)) for name in ("auto", "scikit_network"))
+    assert np.array_equal(default.labels, chosen.labels)
+    assert not np.array_equal(default.labels, louvain(graph, rng(0), Louvain(0.5, 0, "igraph")).labels)
 
 
 def test_ctrl_c_ends_a_long_call():

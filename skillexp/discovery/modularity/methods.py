@@ -26,6 +26,7 @@ lazy from skillexp.discovery.modularity.python_louvain import louvain_levels, sh
 KEPT_STATES = 4_000_000
 # The graphs for which `auto` takes python-louvain. A learned one is clustered again at each rebuild.
 SMALL_STATES, SMALL_EDGES, SMALL_LEARNED_EDGES = 2500, 5000, 400
+HUB_DEGREE = 128  # Round a state with more neighbours, igraph can take a pass over the graph for each.
 LEAST_GAIN = 1e-4  # in modularity, for scikit-network to make another pass over the nodes
 
 
@@ -54,9 +55,9 @@ def leiden(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louva
         )
         top = np.array(interruptibly("Leiden", lambda: find().membership, graph.states > LONG_STATES))
         inside = top[tail] == top[head]
-        if graph.states <= LARGE_STATES:
+        if _suits_igraph(graph):
             below = _igraph_levels(igraph_of(graph.states, tail[inside], head[inside]), resolution)
-    if graph.states > LARGE_STATES:
+    if not _suits_igraph(graph):
         within = edge_matrix(tail[inside], head[inside], graph.states)
         below = list(_scikit_network_levels(within + within.T, resolution, int(rng.integers(2**63))))
     # Louvain's last level would be the top again, or nearly.
@@ -67,7 +68,12 @@ def _engine_by_size(graph: StateGraph) -> str:
     most_edges = SMALL_LEARNED_EDGES if graph.is_learned else SMALL_EDGES
     if graph.states <= SMALL_STATES and graph.adjacency.nnz // 2 <= most_edges:
         return "python_louvain"
-    return "igraph" if graph.states <= LARGE_STATES else "scikit_network"
+    return "igraph" if _suits_igraph(graph) else "scikit_network"
+
+
+def _suits_igraph(graph: StateGraph) -> bool:
+    has_hub = np.diff(graph.adjacency.indptr).max() > HUB_DEGREE
+    return graph.states <= (SMALL_STATES if has_hub else LARGE_STATES)
 
 
 @shared_stage
