@@ -10,7 +10,8 @@ from skillexp.skills.table import SkillTable
 # In place of an observation, once the episode has ended: at a goal, or elsewhere.
 ARRIVED, FAILED = -2, -1
 
-SLOTS = 2**24  # at most; the entries of a larger table share them
+# At most. The entries of a larger table share them, since evaluations come to few of its entries.
+SLOTS = 2**20
 _CACHED = record(entry="i4", steps="u4", observation="i4", reward="f8")
 
 

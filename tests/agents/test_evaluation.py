@@ -1,9 +1,11 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from skillexp import domains, run
+from skillexp.engine.rollouts import SLOTS, Rollout, new_rollouts, recall, remember
 from skillexp.experiment.policy import play
 from skillexp.mdp.task import make_mdp
 from skillexp.settings import Agent
@@ -67,6 +69,14 @@ def test_loops_are_added_up_exactly(steps, episodes):
     learner = learner_for(domain, with_skills(domain)[1].table, evaluation_steps=steps)
     learner.advance(10**9)
     assert learner.curves.eval_return[-1] == pytest.approx(episodes - 0.001 * steps)
+
+
+def test_entries_that_share_a_slot_never_get_each_others_rollout():
+    rollouts, first, second = new_rollouts(SimpleNamespace(skill=range(3 * SLOTS))), 7, 7 + 2 * SLOTS
+    remember(rollouts, first, Rollout(3, 11, -0.5))
+    assert recall(rollouts, first) == (3, 11, -0.5) and recall(rollouts, second).steps == 0
+    remember(rollouts, second, Rollout(4, 12, 1.0))
+    assert recall(rollouts, second) == (4, 12, 1.0) and recall(rollouts, first).steps == 0
 
 
 def test_the_policy_can_be_read_and_played_outside():
