@@ -2,7 +2,7 @@
 
 import importlib.metadata
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -208,14 +208,16 @@ def package_digest() -> str:
     return digest(sorted(file_digest(file) for file, top in files.items() if top not in NOT_COMPUTING))
 
 
-def code_digest(config: Config, domain: Any, own: Mapping[str, str]) -> str:
+def code_digest(
+    config: Config, domain: Any, own: Mapping[str, str], version_of: Callable[[str], str] = version
+) -> str:
     """A hash of all the code that computes a run: skillexp's, the libraries', and by group the user's."""
     libraries = [
         *COMPUTING_LIBRARIES,
         *re.findall(r"(?<=domains\.)gymnasium", str(config["domain"]["_target_"])),
     ]
     libraries += ["minigrid"] if getattr(domain, "is_minigrid", False) else []
-    return digest([package_digest(), [version(name).split(".")[:2] for name in libraries], own])
+    return digest([package_digest(), [version_of(name).split(".")[:2] for name in libraries], own])
 
 
 def targets_in(option: Config) -> list[str]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from importlib.metadata import version
 from typing import Any
 
 from skillexp.cli.config import METHOD_SECTIONS, Config
-from skillexp.cli.heading import versions
 from skillexp.cli.plan import COMPUTING_LIBRARIES, code_digest
 from skillexp.cli.targets import input_digest
 from skillexp.own_code import OwnCode, module_name
@@ -45,9 +45,11 @@ def changed_code(run: StoredRun, config: Config, domain: Any, own: Mapping[str, 
             yield f"{', '.join(stale)} has changed on disk, though Python still runs what it loaded before"
     then = {"domain": own["domain"].digest, **run.variant_code} if "domain" in own else run.variant_code
     if "domain" not in changed and code_digest(config, domain, then) != run.code:
-        yield (
-            _new_versions(run) or f"the code of skillexp{' or of its domain' * ('domain' in own)} has changed"
-        )
+        stored = dict(re.findall(r"(\S+)==(\S+)", run.tags.get("skillexp.versions", "")))
+        yield from _new_versions(stored)
+        # Would the libraries of that time have given the run's hash?
+        if code_digest(config, domain, then, lambda name: stored.get(name) or version(name)) != run.code:
+            yield f"the code of skillexp{' or of its domain' * ('domain' in own)} has changed"
 
 
 def _differs_on_disk(path: str, text: str) -> bool:
@@ -55,10 +57,7 @@ def _differs_on_disk(path: str, text: str) -> bool:
     return bool(file and file.read_bytes().decode(errors="replace").splitlines() != text.splitlines())
 
 
-def _new_versions(run: StoredRun) -> str:
-    then, now = (
-        dict(re.findall(r"(\S+)==(\S+)", text))
-        for text in (run.tags.get("skillexp.versions", ""), versions())
-    )
-    names = [name for name in ("skillexp", *COMPUTING_LIBRARIES) if then.get(name, now[name]) != now[name]]
-    return ", ".join(f"{name} went from {then[name]} to {now[name]}" for name in names)
+def _new_versions(stored: Mapping[str, str]) -> Iterator[str]:
+    for name in ("skillexp", *COMPUTING_LIBRARIES):
+        if name in stored and stored[name] != version(name):
+            yield f"{name} went from {stored[name]} to {version(name)}"

@@ -5,12 +5,14 @@ import importlib
 import shutil
 import sys
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import skillexp as sx
+from skillexp.cli import heading, plan
 from skillexp.stored.remake import LOGGED_OBJECTS
 from tests.analysis.helpers import texts_of
 from tests.cli.helpers import ROOT, command, write
@@ -91,6 +93,22 @@ def test_an_edited_module_is_named_and_the_stored_one_runs_only_when_asked(empty
         replayed = sx.replay(run_id, stored_code=True)
         assert replayed.original and np.array_equal(replayed.values, result.first.values)
         assert sys.modules["mine"] is mine
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_an_upgraded_library_is_named_and_hides_no_change_in_skillexp(empty_store, monkeypatch, edited):
+    def earlier(name):
+        return "0.1.0" if name == "igraph" else version(name)
+
+    with monkeypatch.context() as then:
+        then.setattr(heading, "version", earlier)
+        then.setattr(plan.code_digest, "__defaults__", (earlier,))
+        if edited:
+            then.setattr(plan, "package_digest", lambda: "other code")
+        run_id = logged(sx.domains.hanoi(2), "louvain")[1]
+    with pytest.warns(UserWarning, match=f"igraph went from 0.1.0 to {version('igraph')}") as caught:
+        sx.replay(run_id)
+    assert ("the code of skillexp has changed" in str(caught[0].message)) == edited
 
 
 def test_a_changed_input_is_named(empty_store):
