@@ -9,7 +9,7 @@ import sys
 from benchmarks import show
 
 QUICK = ["engine", "growth", "features"]
-NAMES = [*QUICK, "scale", "learned", "environments", "commands", "analysis", "wavelets", "wide"]
+NAMES = [*QUICK, "shapes", "scale", "learned", "environments", "commands", "analysis", "wavelets", "wide"]
 
 
 def main(names: list[str]) -> None:

@@ -9,11 +9,12 @@ from time import perf_counter
 from benchmarks.reference import reference_agent
 from skillexp import domains
 from skillexp.experiment.run import run
-from skillexp.settings import Training
+from skillexp.mdp.domain import Domain
+from skillexp.settings import Evaluation, Training
 
 DOMAINS = ["empty_room", "two_rooms", "four_rooms", "hanoi", "nine_rooms", "taxi"]
 METHODS = ["primitive", "louvain", "graphwave"]
-SAMPLED_TRIALS = 3
+TRIALS, SAMPLED_TRIALS = 40, 3
 REPEATS = 5
 
 
@@ -44,34 +45,43 @@ def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = 
     return seconds * trials / sampled
 
 
-def _agent_seconds(domain: str, method: str, threads: tuple[int, ...], trials: int = 40) -> list[float]:
-    """The median time of a whole `run` for each thread count, with skills and optimum made beforehand."""
-    built, stored = getattr(domains, domain)(), {}
+def _trial_seconds(domain: Domain, method: str, variants: list[dict]) -> list[float]:
+    """A trial's median share of a whole `run` under each of these settings, with skills and optimum ready."""
+    stored = {}
 
     def cache(stage, trial, compute):
         if (stage, trial) not in stored:
             stored[stage, trial] = compute()
         return stored[stage, trial]
 
-    def once(count: int) -> float:
+    def once(settings: dict) -> float:
         began = perf_counter()
-        run(built, method, trials=trials, threads=count, cache=cache)
-        return perf_counter() - began
+        run(domain, method, trials=TRIALS, cache=cache, **{"threads": 1} | settings)
+        return (perf_counter() - began) / TRIALS
 
-    once(1)
-    return [
-        median(times) for times in zip(*([once(n) for n in threads] for _ in range(REPEATS)), strict=True)
-    ]
+    once({})
+    return [median(times) for times in zip(*(list(map(once, variants)) for _ in range(REPEATS)), strict=True)]
 
 
 def measure(quick: bool = False) -> Iterator[tuple[str, str, str]]:
-    for domain in ["four_rooms", "taxi"] if quick else DOMAINS:
+    for name in ["four_rooms", "taxi"] if quick else DOMAINS:
+        domain = getattr(domains, name)()
+        epochs, steps = domain.schedule[:2]
+        untested, untrained = {"evaluation": Evaluation(every=epochs)}, {"training": Training(1, 1)}
         for method in METHODS:
-            theirs = simpleoptions_seconds(domain, method, 40)
-            one, two = _agent_seconds(domain, method, (1, 2))
+            theirs = simpleoptions_seconds(name, method, 1)
+            one, two, trained, empty = _trial_seconds(
+                domain, method, [{}, {"threads": 2}, untested, untrained]
+            )
             yield (
-                f"training with evaluation, {domain}, {method}",
-                f"{theirs / one:,.0f}× ({one * 25:.2f} ms against {theirs / 40:.2f} s a trial); "
+                f"training with evaluation, {name}, {method}",
+                f"{theirs / one:,.0f}× ({one * 1e3:.2f} ms against {theirs:.2f} s a trial); "
                 f"two threads {one / two:.2f}×",
                 "1,000× (aim 3,000×); 1.7×",
+            )
+            yield (
+                "  where its time goes",
+                f"{(trained - empty) / (epochs * steps) * 1e9:.0f} ns a training step; "
+                f"evaluation {1 - trained / one:.0%}; setting up {empty * 1e6:.0f} µs",
+                "",
             )

@@ -21,7 +21,7 @@ def _growth(costs: Sequence[Cost], field: str) -> float:
     )
 
 
-def _described(costs: Sequence[Cost]) -> str:
+def described(costs: Sequence[Cost]) -> str:
     seconds = " / ".join(f"{cost.seconds:.2f}" for cost in costs)
     growth = f"{_growth(costs, 'seconds'):.1f}× the time, {_growth(costs, 'gigabytes'):.1f}× the memory"
     return f"{seconds} s; {costs[-1].gigabytes:.1f} GB; at worst {growth}"
@@ -33,7 +33,7 @@ def measure(quick: bool = False) -> Iterator[tuple[str, str, str]]:
         for method in METHODS:
             sizes = SIZES[:3] if quick else SIZES
             plain = [cost_of(partial(make, size, 0), method) for size in sizes]
-            yield f"{name}, {method}", _described(plain), "8×"
+            yield f"{name}, {method}", described(plain), "8×"
             slipping = [cost_of(partial(make, size, SLIP), method) for size in sizes]
             time, memory = (
                 max(getattr(a, field) / getattr(b, field) for a, b in zip(slipping, plain, strict=True))
@@ -41,6 +41,6 @@ def measure(quick: bool = False) -> Iterator[tuple[str, str, str]]:
             )
             yield (
                 "  with slips",
-                f"{_described(slipping)}; slips {time:.1f}× and {memory:.1f}×",
+                f"{described(slipping)}; slips {time:.1f}× and {memory:.1f}×",
                 "8×; 5× and 3×",
             )
