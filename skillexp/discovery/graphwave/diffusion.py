@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import expm_multiply
 
 from skillexp.discovery.graphwave.filters import heat_filter, series_orders
-from skillexp.discovery.graphwave.heat import HeatFilter, add_wavelets, new_buffers
+from skillexp.discovery.graphwave.heat import HeatFilter, add_wavelets, ball_size, new_ball, new_buffers
 from skillexp.settings import Wavelet
 
 # A ball that is cut short has at least so many nodes, and a hub more neighbours. A shortcut is worth trying
@@ -141,7 +140,5 @@ class Diffusion:
 
 def _reach(heat: HeatFilter) -> int:
     """About how many nodes a whole ball has."""
-    nodes, links = len(heat.diagonal), (np.ones(len(heat.entry)), heat.neighbour, heat.first)
-    graph = sparse.csr_array(links, shape=(nodes, nodes))
-    steps = dijkstra(graph, indices=np.arange(1, 4) * nodes // 4, unweighted=True, limit=heat.order[0])
-    return int(np.median(np.isfinite(steps).sum(axis=1)))
+    ball, nodes = new_ball(heat), len(heat.diagonal)
+    return sorted(ball_size(heat, ball, quarter * nodes // 4) for quarter in (1, 2, 3))[1]

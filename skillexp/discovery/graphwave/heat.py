@@ -53,16 +53,20 @@ class Lanes(NamedTuple):
     kept: np.ndarray  # float64 [nodes]: the sum of a node's wavelet; empty unless heat leaks
 
 
+def new_ball(heat: HeatFilter) -> Ball:
+    n = len(heat.diagonal)
+    return Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
+
+
 def new_buffers(heat: HeatFilter) -> tuple[Ball, Lanes]:
     """Empty working arrays. They have a row for every node, but rows that no ball reaches take no memory."""
     n = len(heat.diagonal)
-    ball = Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
     # Where balls grow so quickly that they are cut short, those of nearby centres hardly overlap.
     width = 1 if heat.most_nodes < n else LANES
     lanes = Lanes(
         _aligned(2, n, width), _aligned(POWERS + 2, width), np.zeros(n, np.bool_), np.zeros(n * heat.leaks)
     )
-    return ball, lanes
+    return new_ball(heat), lanes
 
 
 def _aligned(*shape: int) -> np.ndarray:
@@ -97,14 +101,21 @@ def add_wavelets(
     return start
 
 
-@portable
-def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
-    """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
+@hot
+def ball_size(heat: HeatFilter, ball: Ball, centre: int) -> int:
+    """How many nodes one centre's wavelet reaches. `ball.node` lists them."""
+    ball.node[0] = centre
     one: Any = np.int64(1)  # A literal 1 would make numba compile `_grow` a second time.
     size = ball.within[heat.order[_grow(heat, ball, one)]]
     _clear(ball, size)
+    return size
+
+
+@portable
+def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
+    """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
     centres = 0
-    for place in range(size):
+    for place in range(ball_size(heat, ball, start)):
         node = ball.node[place]
         if centres < LANES and not done[node]:
             done[node] = True
