@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
 from typing import Any
 
 from skillexp.cli.config import METHOD_SECTIONS, Config
-from skillexp.cli.plan import COMPUTING_LIBRARIES, code_digest
+from skillexp.cli.plan import COMPUTING_LIBRARIES, code_digest, version
 from skillexp.cli.targets import input_digest
 from skillexp.own_code import OwnCode, module_name
 from skillexp.recipes import Recipe

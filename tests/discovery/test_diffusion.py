@@ -30,10 +30,14 @@ def error(found, exact):
     return np.sqrt(np.mean(np.sum(moved**2, axis=1))) / np.linalg.norm(np.ptp(exact, axis=0))
 
 
+@pytest.fixture(autouse=True)
+def shortcuts_from_512_nodes(monkeypatch):
+    monkeypatch.setattr(diffusion, "SAVING", 4)
+
+
 @pytest.fixture
 def orders(monkeypatch):
-    """Shortcuts begin at 512 nodes. This lists the highest order of each filter that is used."""
-    monkeypatch.setattr(diffusion, "SAVING", 4)
+    """The highest order of each filter that is used."""
     used, new_buffers = [], diffusion.new_buffers
     monkeypatch.setattr(
         diffusion, "new_buffers", lambda heat: used.append(heat.order[-1]) or new_buffers(heat)
@@ -50,14 +54,13 @@ def test_wavelets_on_a_random_graph_are_cut_short_within_the_tolerance(laplacian
 @pytest.mark.parametrize(
     ("laplacian", "every"), [("combinatorial", 1), ("combinatorial", 3), ("normalized", 1)]
 )
-def test_heat_leaks_away_at_a_hub_within_the_tolerance(laplacian, every, monkeypatch):
-    monkeypatch.setattr(diffusion, "SAVING", 4)
+def test_heat_leaks_away_at_a_hub_within_the_tolerance(laplacian, every):
     found, exact = found_and_exact(room_with_a_hub(every), laplacian=laplacian)
     assert 1e-9 < error(found[:-1], exact[:-1]) < 0.02
     np.testing.assert_allclose(found[-1], exact[-1], atol=1e-8)
 
 
-def test_a_hub_with_too_few_neighbours_for_the_tolerance_stays_in(orders):
+def test_a_hub_with_too_few_neighbours_for_the_tolerance_stays_in():
     np.testing.assert_allclose(*found_and_exact(room_with_a_hub(3), laplacian="normalized"), atol=1e-8)
 
 
@@ -71,15 +74,15 @@ def test_a_hub_that_is_slowed_keeps_its_wavelet_at_a_lower_order(orders):
     np.testing.assert_allclose(found[-1], exact[-1], atol=0.02)
 
 
-def test_states_that_are_all_alike_but_for_a_hub_take_the_shortcut_and_stay_alike(orders):
+def test_states_that_are_all_alike_but_for_a_hub_take_the_shortcut_and_stay_alike():
     found, exact = found_and_exact(nx.wheel_graph(600))
     assert np.ptp(found[1:], axis=0).max() < 1e-10 < np.abs(found[1:] - exact[1:]).max()
 
 
-def test_many_states_with_many_neighbours_are_no_hubs(orders):
+def test_many_states_with_many_neighbours_are_no_hubs():
     np.testing.assert_allclose(*found_and_exact(nx.barbell_graph(200, 150)), atol=1e-8)
 
 
-def test_wavelets_whose_heat_really_spreads_far_stay_exact(orders):
+def test_wavelets_whose_heat_really_spreads_far_stay_exact():
     adjacency = domains.empty_room(30, 30).graph.adjacency
     assert np.array_equal(*(wavelet_sums(adjacency, Wavelet(40, tolerance=t)) for t in (0, 0.02)))

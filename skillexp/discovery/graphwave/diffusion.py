@@ -53,8 +53,8 @@ class Diffusion:
         heat, hubs = self._exact, np.zeros(self._nodes, np.bool_)
         size, reach = LEAST_BALL, _reach(heat)
         while size < self._degree.max() or size * SAVING <= reach:
-            if is_new := not np.array_equal(hubs, self._hubs(size)):
-                hubs = self._hubs(size)
+            before, hubs = hubs, self._hubs(size)
+            if is_new := not np.array_equal(before, hubs):
                 heat = self._leaking_at(hubs)
                 reach = _reach(heat)
             if size * SAVING <= reach:

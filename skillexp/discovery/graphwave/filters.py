@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-lazy from scipy.special import ive
+from scipy.special import ive
 
 from skillexp.discovery.graphwave.heat import HeatFilter
 from skillexp.errors import InputError

@@ -26,7 +26,7 @@ lazy from skillexp.discovery.modularity.python_louvain import louvain_levels, sh
 KEPT_STATES = 4_000_000
 # The graphs for which `auto` takes python-louvain. A learned one is clustered again at each rebuild.
 SMALL_STATES, SMALL_EDGES, SMALL_LEARNED_EDGES = 2500, 5000, 400
-HUB_DEGREE = 128  # Round a state with more neighbours, igraph can take a pass over the graph for each.
+HUB_DEGREE = 128  # If a state has more neighbours, igraph's Louvain can take quadratic time.
 LEAST_GAIN = 1e-4  # in modularity, for scikit-network to make another pass over the nodes
 
 
@@ -55,9 +55,9 @@ def leiden(graph: StateGraph, rng: np.random.Generator, louvain: Louvain = Louva
         )
         top = np.array(interruptibly("Leiden", lambda: find().membership, graph.states > LONG_STATES))
         inside = top[tail] == top[head]
-        if _suits_igraph(graph):
+        if by_igraph := _suits_igraph(graph):
             below = _igraph_levels(igraph_of(graph.states, tail[inside], head[inside]), resolution)
-    if not _suits_igraph(graph):
+    if not by_igraph:
         within = edge_matrix(tail[inside], head[inside], graph.states)
         below = list(_scikit_network_levels(within + within.T, resolution, int(rng.integers(2**63))))
     # Louvain's last level would be the top again, or nearly.
