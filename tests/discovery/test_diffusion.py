@@ -25,9 +25,8 @@ def found_and_exact(network, **settings):
 
 
 def error(found, exact):
-    """The root mean square of how far the points move relative to one another, over their spread."""
-    moved = found - exact - (found - exact).mean(axis=0)
-    return np.sqrt(np.mean(np.sum(moved**2, axis=1))) / np.linalg.norm(np.ptp(exact, axis=0))
+    """The root mean square of how far the points move, over their spread."""
+    return np.sqrt(np.mean(np.sum((found - exact) ** 2, axis=1))) / np.linalg.norm(np.ptp(exact, axis=0))
 
 
 @pytest.fixture(autouse=True)
@@ -74,9 +73,12 @@ def test_a_hub_that_is_slowed_keeps_its_wavelet_at_a_lower_order(orders):
     np.testing.assert_allclose(found[-1], exact[-1], atol=0.02)
 
 
-def test_states_that_are_all_alike_but_for_a_hub_take_the_shortcut_and_stay_alike():
+def test_states_that_are_all_alike_but_for_a_hub_take_the_shortcut_and_stay_alike(orders):
     found, exact = found_and_exact(nx.wheel_graph(600))
-    assert np.ptp(found[1:], axis=0).max() < 1e-10 < np.abs(found[1:] - exact[1:]).max()
+    assert np.ptp(found[1:], axis=0).max() < 1e-10
+    np.testing.assert_allclose(found, exact, atol=1e-8)
+    *_, of_the_rim, of_the_hub = orders
+    assert of_the_rim < of_the_hub / 4
 
 
 def test_many_states_with_many_neighbours_are_no_hubs():

@@ -44,6 +44,9 @@ class Diffusion:
             self._add(self._exact, np.ones(self._nodes, np.bool_), sums, report)
         else:
             self._add(shortcut.heat, ~shortcut.hubs, sums, report)
+            errors = sums[self._sample] - self._reference_sample.view(complex)
+            sums -= errors[~shortcut.hubs[self._sample]].mean(axis=0)
+            sums[shortcut.hubs] = 0
             self._add(self._reference, shortcut.hubs, sums, report)
 
     def _shortcuts(self) -> Iterator[_Shortcut]:
@@ -84,7 +87,7 @@ class Diffusion:
     def _is_close(self, shortcut: _Shortcut) -> bool:
         """Whether the sampled nodes move by at most the tolerance of their spread, as a root mean square.
 
-        What moves them all alike changes no distance, and so no cluster, and does not count.
+        What moves them all alike does not count, since `fill` takes it off every node.
         """
         if not (others := ~shortcut.hubs[self._sample]).any():
             return False
