@@ -8,8 +8,8 @@ import numpy as np
 
 from skillexp.compiled import hot, index, new_stream
 from skillexp.mdp.task import MDP
+from skillexp.skills.crossing import CrossingProblems
 from skillexp.skills.model import moves_as_choices
-from skillexp.skills.problem import CrossingProblems
 from skillexp.skills.routes import shortest_routes
 from skillexp.skills.solving import best_choices, optimality_gaps
 from skillexp.skills.targets import SkillTargets

@@ -13,11 +13,11 @@ from skillexp.mdp.domain import Domain
 from skillexp.mdp.graph import StateGraph
 from skillexp.progress import with_progress
 from skillexp.settings import Skills
+from skillexp.skills.crossing import enters_target
 from skillexp.skills.effects import LayerChains, LevelFacts
 from skillexp.skills.improving import improve
 from skillexp.skills.macro_q import Effort
 from skillexp.skills.model import Choices, Links, moves_as_choices
-from skillexp.skills.problem import enters_target
 from skillexp.skills.rewarded import plan_rewards
 from skillexp.skills.routes import shortest_routes
 from skillexp.skills.sizing import (

@@ -4,22 +4,24 @@ A *pair* is a skill and a state where it runs. A skill's fixed policy makes a Ma
 """
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
-from skillexp.compiled import hot
+from skillexp.compiled import hot, index, record
 from skillexp.mdp.dynamics import offsets, owners
-from skillexp.mdp.grouping import distinct
+from skillexp.mdp.grouping import distinct, group_by
 from skillexp.memory_limit import copies_that_fit
 from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Policies, link, onward_chances
 from skillexp.skills.sampled import sample_runs
 
 TOO_EXACT = "Leave out skills.exact, or set skills.structure=flat."
 MOST_LEFT_OUT = 0.05  # of a pair's chances, however many ways it has to end
-SOLVED_AT_ONCE = 2**23  # numbers in one dense block of right-hand sides
+SOLVED_AT_ONCE = 2**18  # numbers in one dense block of right-hand sides
+
+_EXIT = record(chance="f8", pair="i4", way="i4")
 
 
 class Exits(NamedTuple):
@@ -111,26 +113,53 @@ class Chains:
         return skill << 32 | links.next_state[leaving] << 1 | links.ends[leaving]
 
     def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
-        links, pairs = self.links, len(self.policies.state)
-        leaving, (ways, way) = links.next_pair < 0, np.unique(self._ways_out(), return_inverse=True)
-        skill = ways[way] >> 32
+        links, first_pair, pairs = self.links, self.policies.first_pair, len(self.policies.state)
+        leaving, (ways, way) = (
+            np.flatnonzero(links.next_pair < 0),
+            np.unique(self._ways_out(), return_inverse=True),
+        )
+        first_way = np.searchsorted(ways >> 32, np.arange(len(first_pair)))
         # The chains do not touch, so the k-th exits of all skills share one right-hand side.
-        first_way = np.searchsorted(ways >> 32, np.arange(len(links.first_of_skill) - 1))
-        places = owners(links.first_link)[leaving], way - first_way[skill]
-        at_once = sparse.csc_array((self._chances[leaving], places), shape=(pairs, places[1].max() + 1))
-        ways_of_skill = np.diff(first_way, append=len(ways)).clip(1)
-        least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill)[owners(self.policies.first_pair)]
-        width, blocks = max(1, SOLVED_AT_ONCE // pairs), []
+        places = owners(links.first_link).take(leaving), way - first_way.take(ways >> 32).take(way)
+        at_once = sparse.csc_array((self._chances.take(leaving), places), shape=(pairs, places[1].max() + 1))
+        ways_of_skill, width, found = np.diff(first_way), max(1, SOLVED_AT_ONCE // pairs), []
+        least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill.clip(1))
         for start in range(0, at_once.shape[1], width):
             block = factors.solve(at_once[:, start : start + width].toarray())
-            column, row = np.nonzero(least < block.T)  # SuperLU's result lies column by column.
-            blocks.append(sparse.csr_array((block[row, column], (row, column)), shape=block.shape))
-            copies_that_fit(sum(b.nnz for b in blocks), BYTES_PER_OUTCOME, TOO_EXACT)
-        chance = sparse.hstack(blocks, format="csr")
-        pair = owners(chance.indptr)
-        way = ways[first_way[owners(self.policies.first_pair)[pair]] + chance.indices] & 0xFFFFFFFF
-        probability = chance.data / chance.sum(axis=1)[pair]
-        return Exits(np.diff(chance.indptr), (way >> 1).astype(np.int32), probability, way & 1 == 1)
+            columns = (ways_of_skill - start).clip(0, width)
+            room = np.empty(columns @ np.diff(first_pair), _EXIT)
+            found.append(
+                room[: _keep_likely(block, first_pair, first_way + start, columns, least, room)].copy()
+            )
+            copies_that_fit(sum(map(len, found)), BYTES_PER_OUTCOME, TOO_EXACT)
+        exits = np.concatenate(found)
+        order, first_exit = group_by(exits["pair"], pairs)
+        way, chance = ways.take(exits["way"].take(order)).astype(np.uint32), exits["chance"].take(order)
+        chance /= np.repeat(np.add.reduceat(chance, first_exit[:-1]), count := np.diff(first_exit))
+        return Exits(count, (way >> 1).astype(np.int32), chance, way & 1 == 1)
+
+
+@hot
+def _keep_likely(
+    block: np.ndarray,
+    first_pair: np.ndarray,
+    first_way: np.ndarray,
+    columns: np.ndarray,
+    least: np.ndarray,
+    exits: Any,
+) -> int:
+    """List the chances in `block` [pairs, ways] that exceed their skill's `least`, and return how many.
+
+    A skill has only so many `columns` of it, which begin with its `first_way`.
+    """
+    count = 0
+    for skill in range(len(columns)):
+        for pair in range(index(first_pair[skill]), index(first_pair[skill + 1])):
+            for column in range(index(columns[skill])):
+                each = exits[index(count)]
+                each.chance, each.pair, each.way = block[pair, column], pair, first_way[skill] + column
+                count += each.chance > least[skill]
+    return count
 
 
 @hot

@@ -7,9 +7,9 @@ import numpy as np
 from skillexp.progress import progress_bar
 from skillexp.settings import Skills
 from skillexp.skills import macro_q
+from skillexp.skills.crossing import CrossingProblems, enters_target
 from skillexp.skills.macro_q import Effort
 from skillexp.skills.model import LINKS_AT_ONCE, Choices, Policies, can_take, link
-from skillexp.skills.problem import CrossingProblems, enters_target
 from skillexp.skills.routes import Routes
 from skillexp.skills.sizing import is_exact
 from skillexp.skills.solving import best_choices, optimality_gaps

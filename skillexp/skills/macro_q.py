@@ -94,7 +94,7 @@ def learn(
             episodes -= rounds * len(own)
             steps, unconverged = steps + spent, unconverged + (not converged)
             bar.update(len(own))
-    chosen = problem.draw(values == problem.best(values), rng)
+    chosen = problem.draw(problem.gaps(values), rng)
     return problem.choice[chosen], Effort(steps, unconverged)
 
 

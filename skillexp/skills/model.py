@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from skillexp.compiled import hot, index
+from skillexp.compiled import hot, index, portable
 from skillexp.mdp.dynamics import Dynamics, edge_matrix, offsets, owners
 from skillexp.mdp.task import MDP
 from skillexp.memory_limit import copies_that_fit
@@ -128,13 +128,34 @@ def _list_outcomes(first_outcome: np.ndarray, first_link: np.ndarray, outcome: n
 def _follow_links(
     next_state: np.ndarray, ends: np.ndarray, policies: Policies, links: Links, after_pair: np.ndarray
 ) -> None:
-    """`after_pair` is room for one more than each state's latest pair, and must start at 0."""
     for each, outcome in enumerate(links.outcome):
         links.next_state[each], links.ends[each] = next_state[index(outcome)], ends[index(outcome)]
     for skill in range(len(policies.first_pair) - 1):
-        first = index(policies.first_pair[skill])
-        for pair in range(first, index(policies.first_pair[skill + 1])):
-            after_pair[index(policies.state[pair])] = pair + 1
-        for each in range(index(links.first_of_skill[skill]), index(links.first_of_skill[skill + 1])):
-            after = after_pair[index(links.next_state[each])]
-            links.next_pair[each] = after * ((after > first) & ~links.ends[each]) - 1
+        mark_pairs(policies, skill, after_pair, True)
+        link = index(links.first_of_skill[skill])
+        while link < links.first_of_skill[skill + 1]:
+            links.next_pair[link] = onward_pair(after_pair, links.next_state[link], links.ends[link])
+            link = index(link + 1)
+        mark_pairs(policies, skill, after_pair, False)
+
+
+@portable
+def mark_pairs(policies: Policies, skill: int, after_pair: np.ndarray, marked: bool) -> None:
+    """Put one more than the skill's pair at each state where it runs, or else take those marks off again."""
+    pair = index(policies.first_pair[skill])
+    while pair < policies.first_pair[skill + 1]:
+        after_pair[index(policies.state[pair])], pair = (pair + 1) * marked, index(pair + 1)
+
+
+@portable
+def onward_pair(after_pair: np.ndarray, next_state: int, ends: bool) -> int:
+    """The pair by which the marked skill goes on after an outcome, or −1."""
+    return after_pair[index(next_state)] * (not ends) - 1
+
+
+@portable
+def outcomes_of(choices: Choices, choice: int) -> tuple[int, int]:
+    """A choice's first outcome, and the one after its last."""
+    if len(choices.next_state) == len(choices.state):
+        return index(choice), index(choice + 1)
+    return index(choices.first_outcome[choice]), index(choices.first_outcome[choice + 1])

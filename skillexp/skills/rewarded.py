@@ -7,10 +7,10 @@ import numpy as np
 from skillexp.compiled import hot
 from skillexp.discovery.kinds import Rewards
 from skillexp.errors import InputError
-from skillexp.mdp.dynamics import offsets, owners
+from skillexp.mdp.dynamics import offsets, owners, spans
 from skillexp.progress import with_progress
-from skillexp.skills.model import Choices, Policies, can_take, link
-from skillexp.skills.problem import Candidates, Problem
+from skillexp.skills.model import Choices, Links, Policies, can_take, link
+from skillexp.skills.problem import Problem
 
 # Both are relative to a skill's largest reward. A loop of ties cannot gain: TIE < NO_GAIN × (1 − γ).
 NO_GAIN = 1e-9
@@ -21,19 +21,18 @@ def plan_rewards(
     rewards: Rewards, moves: Choices, names: Sequence[str], rng: np.random.Generator
 ) -> Policies:
     """Each skill's best move wherever it can still gain. One skill is solved at a time, to save memory."""
-    acting, candidates = np.unique(moves.state), Candidates(moves, len(names))
+    acting = np.unique(moves.state)
     states, choices = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
     for skill, function in enumerate(with_progress("planning", rewards.functions, "skills")):
         if skill == 0 or rewards.stops is not None:
             allowed = acting if rewards.stops is None else acting[~np.isin(acting, rewards.stops[skill])]
-            pairs = Policies(np.array([0, len(allowed)], np.int32), allowed, allowed)
-            problem, links = candidates.problem(pairs)
+            problem, links = _unrewarded_problem(moves, allowed, len(names))
             left, entered = moves.state[problem.choice][owners(links.first_link)], links.next_state
         reward = _checked_reward(function(left.copy(), entered.copy()), len(left), skill)
         scaled = problem._replace(reward=reward / (np.abs(reward).max(initial=0) or 1))
         pair_values, values = np.zeros(len(allowed)), np.zeros(len(problem.choice))
         _iterate(scaled, rewards.gamma, pair_values, values)
-        chosen = problem.choice[problem.draw(values >= problem.best(values) - TIE, rng)]
+        chosen = problem.choice[problem.draw(problem.gaps(values, TIE), rng)]
         states.append(allowed[pair_values > NO_GAIN])
         choices.append(chosen[pair_values > NO_GAIN])
     policies = Policies(
@@ -41,6 +40,15 @@ def plan_rewards(
     )
     _check_that_all_end(policies, moves, names)
     return policies
+
+
+def _unrewarded_problem(moves: Choices, allowed: np.ndarray, states: int) -> tuple[Problem, Links]:
+    """That of one skill which runs in the states `allowed`, with every reward still 0."""
+    pairs = Policies(np.array([0, len(allowed)], np.int32), allowed, allowed)
+    made, first_candidate = spans(offsets(np.bincount(moves.state, minlength=states)), allowed)
+    links = link(moves, pairs, made, first_candidate[pairs.first_pair], states)
+    per_link = links.next_pair, moves.probability[links.outcome], np.zeros(len(links.outcome))
+    return Problem(first_candidate, made, moves.duration[made], links.first_link, *per_link), links
 
 
 def _checked_reward(returned: object, steps: int, skill: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from skillexp.compiled import draw_index, hot, index, new_stream, portable, reco
 from skillexp.heap import Heap, drop_least, first_places, heap_room, set_key
 from skillexp.prefetch import prefetch
 from skillexp.progress import progress_bar
-from skillexp.skills.model import Choices, Policies
+from skillexp.skills.model import Choices, Policies, outcomes_of
 from skillexp.skills.targets import ANYWHERE, SkillTargets
 
 PAIRS_AT_ONCE = 2**20  # between two looks at the progress bar
@@ -50,15 +50,15 @@ def _new_search(targets: SkillTargets, below: Choices, stream: np.ndarray) -> _S
 @hot
 def _list_arrivals(below: Choices, cluster: np.ndarray, free: np.ndarray, arrivals: Any) -> None:
     """Put each at its group's `free` place, which moves on. Given no room, this counts them."""
-    chance, outcome = len(below.next_state) > len(below.state), 0
     for choice, state in enumerate(below.state):
-        while outcome < (below.first_outcome[choice + 1] if chance else choice + 1):
+        outcome, stop = outcomes_of(below, choice)
+        while outcome < stop:
             entered = index(below.next_state[outcome])
             if entered != state:  # Staying is never on a route.
                 group = 2 * entered + (cluster[entered] != cluster[index(state)])
                 if len(arrivals):
                     arrival = arrivals[index(free[group])]
-                    arrival.cost = below.duration[choice] / (below.probability[outcome] if chance else 1.0)
+                    arrival.cost = below.duration[choice] / below.probability[outcome]
                     arrival.earlier, arrival.choice = state, ~choice if below.ends[outcome] else choice
                 free[group] += 1
             outcome = index(outcome + 1)

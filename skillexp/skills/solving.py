@@ -21,15 +21,14 @@ def optimality_gaps(problem: Problem, policies: Policies, exact: bool) -> np.nda
         values = _policy_iteration(problem, policies)
     else:
         values = value_iteration(problem, policies.first_pair)
-    best = problem.best(values)
-    return np.where(values >= best - TIE, 0, best - values)
+    return problem.gaps(values, TIE)
 
 
 def best_choices(
     problem: Problem, routes: Policies, gaps: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """One of each pair's best choices. Where sweeps that were cut off leave a loop, the route's is kept."""
-    chosen = problem.draw(gaps == 0, rng)
+    chosen = problem.draw(gaps, rng)
     links, first_link = spans(problem.first_link, chosen)
     next_pair, pairs = problem.next_pair[links], len(chosen)
     if (np.minimum.reduceat(next_pair, first_link[:-1]) < np.arange(pairs)).all():  # Each can get nearer.
@@ -47,8 +46,7 @@ def _policy_iteration(problem: Problem, policies: Policies) -> np.ndarray:
     while True:
         pair_values = spsolve(identity - steps[chosen], reward[chosen], use_umfpack=False)
         values = reward + steps @ pair_values
-        best = problem.best(values)
-        better = np.flatnonzero((values == best) & (values > values[chosen][pair] + TIE / 10))
+        better = np.flatnonzero((problem.gaps(values) == 0) & (values > values[chosen][pair] + TIE / 10))
         # Each round raises the total, unless rounding is all that is left.
         if len(better) == 0 or not pair_values.sum() > total:
             return values
