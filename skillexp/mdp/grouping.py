@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from skillexp.branchless import select
 from skillexp.compiled import hot, index, portable
 from skillexp.mdp.dynamics import offsets
 
@@ -35,7 +36,6 @@ def find_sorted(keys: np.ndarray, first: int, stop: int, key: int) -> int:
     width = stop - first
     while width > 1:
         half = width >> 1
-        # The sign of a 32-bit difference: the compiler turns a comparison, or a wider sign, into a branch.
-        first += half & int(np.int32(keys[index(first + half)] - key - 1)) >> 31
+        first = select(keys[index(first + half)] <= key, first + half, first)
         width -= half
     return index(first)
