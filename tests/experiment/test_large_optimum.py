@@ -27,7 +27,7 @@ def test_it_declines_where_more_than_the_goal_ends_an_episode():
 def test_ignoring_tiny_changes_moves_no_bound(name, monkeypatch):
     mdp = mdp_of(domains.gymnasium(name))
     exact = returns.return_bounds(mdp, 500, False)
-    monkeypatch.setattr(returns, "CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(returns, "MANY_CELLS", 1)
     error = 500 * returns.SETTLED * np.ptp(mdp.reward)
     assert returns.return_bounds(mdp, 500, False, estimated_optimum) == pytest.approx(exact, abs=error)
 
