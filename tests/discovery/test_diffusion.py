@@ -50,8 +50,20 @@ def test_wavelets_on_a_random_graph_are_cut_short_within_the_tolerance(laplacian
     assert 1e-9 < error(*found_and_exact(nx.gnm_random_graph(900, 2700, seed=0), laplacian=laplacian)) < 0.02
 
 
+@pytest.mark.parametrize("neighbours", [20, 36])
+def test_where_heat_mixes_almost_completely_the_little_that_differs_is_kept(neighbours, monkeypatch):
+    """With 36 neighbours the points differ only in their seventh digit."""
+    sizes, new_buffers = [], diffusion.new_buffers
+    monkeypatch.setattr(
+        diffusion, "new_buffers", lambda heat: sizes.append(heat.most_nodes) or new_buffers(heat)
+    )
+    monkeypatch.setattr(diffusion, "SAVING", 2)
+    found, exact = found_and_exact(nx.gnm_random_graph(900, 450 * neighbours, seed=0))
+    assert min(sizes) == 128 and 1e-4 < error(found, exact) < 0.02
+
+
 @pytest.mark.parametrize(
-    ("laplacian", "every"), [("combinatorial", 1), ("combinatorial", 3), ("normalized", 1)]
+    ("laplacian", "every"), [("combinatorial", 1), ("combinatorial", 3), ("normalized", 1), ("normalized", 3)]
 )
 def test_heat_leaks_away_at_a_hub_within_the_tolerance(laplacian, every):
     found, exact = found_and_exact(room_with_a_hub(every), laplacian=laplacian)
@@ -60,7 +72,7 @@ def test_heat_leaks_away_at_a_hub_within_the_tolerance(laplacian, every):
 
 
 def test_a_hub_with_too_few_neighbours_for_the_tolerance_stays_in():
-    np.testing.assert_allclose(*found_and_exact(room_with_a_hub(3), laplacian="normalized"), atol=1e-8)
+    np.testing.assert_allclose(*found_and_exact(room_with_a_hub(4), laplacian="normalized"), atol=1e-8)
 
 
 def test_a_hub_that_is_slowed_keeps_its_wavelet_at_a_lower_order(orders):

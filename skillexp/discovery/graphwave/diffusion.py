@@ -2,7 +2,7 @@
 
 Where a few steps lead everywhere, exact wavelets take quadratic time. Heat that has gone far, or through a
 node with very many neighbours, is spread thinly, though, and there exp(i·t·Ψ) − 1 is nearly i·t·Ψ. So a
-shortcut lets such heat leak away, and counts only how much it was. It is tried on a sample of nodes first.
+shortcut lets such heat leak away, and counts it as spread evenly. It is tried on a sample of nodes first.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,13 +14,13 @@ from scipy import sparse
 from scipy.sparse.linalg import expm_multiply
 
 from skillexp.discovery.graphwave.filters import heat_filter, series_orders
-from skillexp.discovery.graphwave.heat import HeatFilter, add_wavelets, ball_size, new_ball, new_buffers
+from skillexp.discovery.graphwave.heat import HeatFilter, add_wavelets, ball_work, new_ball, new_buffers
 from skillexp.settings import Wavelet
 
 # A ball that is cut short has at least so many nodes, and a hub more neighbours. A shortcut is worth trying
-# if whole balls have SAVING times more nodes, or if there are SAVING times more nodes than hubs.
+# if whole balls take SAVING times the work, or if there are SAVING times more nodes than hubs.
 LEAST_BALL, SAVING, SAMPLED_NODES = 128, 32, 64
-CUT_SERIES = 0.01  # The series of such a ball may move a phase by this share of `wavelet.tolerance`.
+CUT_SERIES = 0.01  # The series of such a ball may move a phase by this share of the error allowed.
 ROUNDING = 1e-10  # The spread of nodes that are all alike is less.
 
 
@@ -54,14 +54,14 @@ class Diffusion:
         if not self._wavelet.tolerance or self._nodes < LEAST_BALL * SAVING:
             return
         heat, hubs = self._exact, np.zeros(self._nodes, np.bool_)
-        size, reach = LEAST_BALL, _reach(heat)
-        while size < self._degree.max() or size * SAVING <= reach:
+        size, whole = LEAST_BALL, _work(heat)
+        while size < self._degree.max() or size * SAVING <= whole:
             before, hubs = hubs, self._hubs(size)
             if is_new := not np.array_equal(before, hubs):
                 heat = self._leaking_at(hubs)
-                reach = _reach(heat)
-            if size * SAVING <= reach:
-                yield _Shortcut(self._cut_short(heat, size), hubs)
+                whole = _work(heat)
+            if size * SAVING <= whole and _work(cut := self._cut_short(heat, size)) * SAVING <= whole:
+                yield _Shortcut(cut, hubs)
             elif is_new and hubs.any():
                 yield _Shortcut(heat, hubs)
             size *= 2
@@ -80,7 +80,9 @@ class Diffusion:
         return heat_filter(laplacian, self._wavelet.laplacian, self._scale)
 
     def _cut_short(self, heat: HeatFilter, nodes: int) -> HeatFilter:
-        tolerance = CUT_SERIES * self._wavelet.tolerance / self._wavelet.t_max
+        """Where the nodes differ little, their phases are about the root of their spread."""
+        phase = min(1.0, np.sqrt(_spread(self._reference_sample) + ROUNDING))
+        tolerance = CUT_SERIES * self._wavelet.tolerance * phase / self._wavelet.t_max
         order = series_orders(np.abs(heat.coefficient), tolerance)
         return heat._replace(order=order, most_nodes=nodes, leaks=True)
 
@@ -92,8 +94,8 @@ class Diffusion:
         if not (others := ~shortcut.hubs[self._sample]).any():
             return False
         exact, found = self._reference_sample[others], self._sampled(shortcut.heat)[others]
-        error, spread = np.linalg.norm(np.std(found - exact, axis=0)), np.linalg.norm(np.ptp(exact, axis=0))
-        return bool(error <= self._wavelet.tolerance * spread + ROUNDING)
+        error = np.linalg.norm(np.std(found - exact, axis=0))
+        return bool(error <= self._wavelet.tolerance * _spread(exact) + ROUNDING)
 
     @cached_property
     def _reference(self) -> HeatFilter:
@@ -137,11 +139,18 @@ class Diffusion:
             start = add_wavelets(heat, ball, lanes, start, float(wavelet.t_max), sums)
             report(int(np.count_nonzero(lanes.done) - before))
         if heat.leaks:
-            lost = (self._whole_heat - lanes.kept) * wanted
-            sums.imag += np.outer(lost, np.linspace(0, wavelet.t_max, wavelet.samples))
+            # The heat that was lost, spread evenly, turns every node's term by the same small phase.
+            each = ((self._whole_heat - lanes.kept) / self._nodes)[wanted]
+            for sample, t in enumerate(np.linspace(0, wavelet.t_max, wavelet.samples)):
+                sums[wanted, sample] += np.expm1(1j * t * each) * (sums[wanted, sample] + self._nodes)
 
 
-def _reach(heat: HeatFilter) -> int:
-    """About how many nodes a whole ball has."""
+def _spread(points: np.ndarray) -> float:
+    """The diagonal of their bounding box."""
+    return float(np.linalg.norm(np.ptp(points, axis=0)))
+
+
+def _work(heat: HeatFilter) -> int:
+    """That of a usual ball."""
     ball, nodes = new_ball(heat), len(heat.diagonal)
-    return sorted(ball_size(heat, ball, quarter * nodes // 4) for quarter in (1, 2, 3))[1]
+    return sorted(ball_work(heat, ball, quarter * nodes // 4) for quarter in (1, 2, 3))[1]

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skillexp.compiled import hot, portable
+from skillexp.compiled import hot, index, portable
 
-LANES = 64
+LANES, EDGES_PER_PASS = 64, 4
 # A phase up to SMALL goes through this many terms of the exponential's series, with an error under 1e-16.
 SMALL, POWERS = 0.5, 14
 # About a tenth of a second, in rows of lanes.
@@ -42,6 +42,10 @@ class Ball(NamedTuple):
     node: np.ndarray  # int32 [nodes]
     place: np.ndarray  # int32 [nodes]: a node's index in `node`, or −1
     within: np.ndarray  # int32 [highest order + 1]: how many are at most this many steps away
+    # The edges inside it, as in `HeatFilter` but by place.
+    first: np.ndarray
+    neighbour: np.ndarray
+    entry: np.ndarray
 
 
 class Lanes(NamedTuple):
@@ -55,7 +59,8 @@ class Lanes(NamedTuple):
 
 def new_ball(heat: HeatFilter) -> Ball:
     n = len(heat.diagonal)
-    return Ball(np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32))
+    nodes = np.empty(n, np.int32), np.full(n, -1, np.int32), np.empty(heat.order[-1] + 1, np.int32)
+    return Ball(*nodes, *map(np.empty_like, (heat.first, heat.neighbour, heat.entry)))
 
 
 def new_buffers(heat: HeatFilter) -> tuple[Ball, Lanes]:
@@ -89,6 +94,7 @@ def add_wavelets(
             lanes.done[start] = True
             series = _grow(heat, ball, centres)
             size = ball.within[heat.order[series]]
+            _list_edges(heat, ball, size)
             _filter(heat, ball, lanes, centres, series)
             _add_small_phases(lanes, ball.node[:centres], size, t_max, sums)
             _add_large_phases(lanes, ball.node[:centres], size, t_max, sums)
@@ -96,26 +102,34 @@ def add_wavelets(
                 for lane in range(centres):
                     lanes.kept[ball.node[lane]] += lanes.terms[0, place, lane]
             _clear(ball, size)
-            work += size * (heat.order[series] + POWERS)
+            work += size * POWERS + (size + ball.first[size] // EDGES_PER_PASS) * heat.order[series]
         start += 1
     return start
 
 
 @hot
-def ball_size(heat: HeatFilter, ball: Ball, centre: int) -> int:
-    """How many nodes one centre's wavelet reaches. `ball.node` lists them."""
+def ball_work(heat: HeatFilter, ball: Ball, centre: int) -> int:
+    """About how many passes over the lanes one step of the filter takes on the ball of one centre."""
+    size = _grow_alone(heat, ball, centre)
+    _list_edges(heat, ball, size)
+    _clear(ball, size)
+    return max(size, ball.first[size] // EDGES_PER_PASS)
+
+
+@portable
+def _grow_alone(heat: HeatFilter, ball: Ball, centre: int) -> int:
+    """Grow the ball of one centre, and return its size."""
     ball.node[0] = centre
     one: Any = np.int64(1)  # A literal 1 would make numba compile `_grow` a second time.
-    size = ball.within[heat.order[_grow(heat, ball, one)]]
-    _clear(ball, size)
-    return size
+    return ball.within[heat.order[_grow(heat, ball, one)]]
 
 
 @portable
 def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
     """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
-    centres = 0
-    for place in range(ball_size(heat, ball, start)):
+    centres, size = 0, _grow_alone(heat, ball, start)
+    _clear(ball, size)
+    for place in range(size):
         node = ball.node[place]
         if centres < LANES and not done[node]:
             done[node] = True
@@ -154,6 +168,19 @@ def _grow(heat: HeatFilter, ball: Ball, centres: int) -> int:
 
 
 @portable
+def _list_edges(heat: HeatFilter, ball: Ball, size: int) -> None:
+    """Most edges of a ball that is cut short lead out of it, and no step of the filter need see those."""
+    count = ball.first[0] = index(0)
+    for place in range(size):
+        node = index(ball.node[place])
+        for edge in range(index(heat.first[node]), index(heat.first[node + 1])):
+            other = ball.place[index(heat.neighbour[edge])]
+            ball.neighbour[count], ball.entry[count] = other, heat.entry[edge]
+            count = index(count + (other >= 0))
+        ball.first[place + 1] = count
+
+
+@portable
 def _clear(ball: Ball, size: int) -> None:
     for place in range(size):
         ball.place[ball.node[place]] = -1
@@ -182,28 +209,25 @@ def _step(
     heat: HeatFilter, ball: Ball, place: int, shift: float, gain: float, last: np.ndarray, new: np.ndarray
 ) -> None:
     """One row of new ← (gain·L − shift)·last − new. Four neighbours share each pass over the lanes."""
-    node = ball.node[place]
-    edge: Any = np.int64(heat.first[node])
-    stop = heat.first[node + 1]
-    own, kept = gain * heat.diagonal[node] - shift, -1.0
+    edge, stop = index(ball.first[place]), index(ball.first[place + 1])
+    own, kept = gain * heat.diagonal[index(ball.node[place])] - shift, -1.0
     while True:
-        a, wa = _neighbour(heat, ball, edge, stop, gain)
-        b, wb = _neighbour(heat, ball, edge + 1, stop, gain)
-        c, wc = _neighbour(heat, ball, edge + 2, stop, gain)
-        d, wd = _neighbour(heat, ball, edge + 3, stop, gain)
+        a, wa = _neighbour(ball, edge, stop, gain)
+        b, wb = _neighbour(ball, edge + 1, stop, gain)
+        c, wc = _neighbour(ball, edge + 2, stop, gain)
+        d, wd = _neighbour(ball, edge + 3, stop, gain)
         for lane in range(new.shape[1]):
             around = (wa * last[a, lane] + wb * last[b, lane]) + (wc * last[c, lane] + wd * last[d, lane])
             new[place, lane] = own * last[place, lane] + kept * new[place, lane] + around
-        edge, own, kept = edge + 4, 0.0, 1.0
+        edge, own, kept = edge + EDGES_PER_PASS, 0.0, 1.0
         if edge >= stop:
             return
 
 
 @portable
-def _neighbour(heat: HeatFilter, ball: Ball, edge: int, stop: int, gain: float) -> tuple[int, float]:
-    """The place in the ball and the weight of the node at an edge's end; (0, 0) if there is none inside."""
-    place = ball.place[heat.neighbour[edge]] if edge < stop else -1
-    return (place, gain * heat.entry[edge]) if place >= 0 else (0, 0.0)
+def _neighbour(ball: Ball, edge: int, stop: int, gain: float) -> tuple[int, float]:
+    """The place and the weight of the node at an edge's end, or (0, 0) past a node's last edge."""
+    return (index(ball.neighbour[edge]), gain * ball.entry[edge]) if edge < stop else (0, 0.0)
 
 
 @portable
