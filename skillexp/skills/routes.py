@@ -6,12 +6,16 @@ import numpy as np
 
 from skillexp.compiled import draw_index, hot, index, new_stream, portable, record
 from skillexp.heap import Heap, drop_least, first_places, heap_room, set_key
+from skillexp.mdp.dynamics import owners, spans
+from skillexp.mdp.grouping import find_sorted
 from skillexp.prefetch import prefetch
 from skillexp.progress import progress_bar
 from skillexp.skills.model import Choices, Policies, outcomes_of
 from skillexp.skills.targets import ANYWHERE, SkillTargets
 
 PAIRS_AT_ONCE = 2**20  # between two looks at the progress bar
+# Arrivals at one state. A reset or a shared ending is a gate for every cluster, and each needs only its own.
+CROWDED = 256
 
 # An outcome that enters a state: its cost, the state that it leaves, and its choice, or ~choice if it ends
 # the episode. What a search reads together lies together, since a large level does not fit the cache.
@@ -30,6 +34,8 @@ class _Search(NamedTuple):
 
     first_arrival: np.ndarray  # int32 [groups + 1]
     arrivals: Any  # _ARRIVAL
+    # int32 [arrivals], only in crowded groups: the cluster that each leaves, by which they are sorted.
+    source: np.ndarray
     ways: Any  # _WAY, in the order of meeting, so that a small skill's lie together
     way_of: np.ndarray  # int32 [states]: its way, or −1
     queue: Heap  # of ways, by distance and then by state
@@ -44,7 +50,13 @@ def _new_search(targets: SkillTargets, below: Choices, stream: np.ndarray) -> _S
     arrivals = np.empty(np.cumsum(first, out=first)[-1], _ARRIVAL)
     _list_arrivals(below, cluster, first[1:], arrivals)
     ways, way_of = np.empty(states, _WAY), np.full(states, -1, np.int32)
-    return _Search(first[:-1], arrivals, ways, way_of, heap_room(states), stream)
+    source = np.empty(len(arrivals), np.int32)
+    if ANYWHERE not in targets.source[:1]:
+        places, begins = spans(first, np.flatnonzero(np.diff(first[:-1]) > CROWDED))
+        left = cluster[arrivals["earlier"][places]]
+        order = np.lexsort((left, owners(begins)))
+        arrivals[places], source[places] = arrivals[places[order]], left[order]
+    return _Search(first[:-1], arrivals, source, ways, way_of, heap_room(states), stream)
 
 
 @hot
@@ -125,10 +137,15 @@ def _look_back(
     targets: SkillTargets, search: _Search, skill: int, state: int, distance: float, met: int, settled: int
 ) -> int:
     """Offer the ways through a gate or a settled state. Return how many states the search has now met."""
-    crosses = distance == 0 or targets.source[skill] == ANYWHERE
+    source = int(targets.source[skill])
+    crosses = distance == 0 or source == ANYWHERE
     may_end = distance == 0 and targets.only_endings[targets.target[skill]]
     group = 2 * state + crosses
-    for place in range(index(search.first_arrival[group]), index(search.first_arrival[group + 1])):
+    first, stop = index(search.first_arrival[group]), index(search.first_arrival[group + 1])
+    if stop - first > CROWDED and source != ANYWHERE:
+        last = find_sorted(search.source, first, stop, source)
+        first, stop = find_sorted(search.source, first, stop, source - 1), last + 1
+    for place in range(first, stop):
         arrival = search.arrivals[index(place)]
         earlier, through = index(arrival.earlier), distance + arrival.cost
         if (crosses and not _may_run(targets, skill, earlier)) or (arrival.choice < 0 and not may_end):

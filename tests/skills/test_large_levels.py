@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from skillexp import Skills, Training, domains, run
-from skillexp.discovery import Hierarchy, graphwave, louvain
+from skillexp.discovery import Hierarchy, Subgoals, graphwave, louvain
+from skillexp.mdp.build import Outcomes, build_domain
 from skillexp.skills import macro_q, sizing
 from skillexp.skills.build import build_skills
 from skillexp.skills.model import Policies
@@ -119,6 +120,33 @@ def test_a_skill_that_can_end_in_thousands_of_ways_keeps_them():
     levels = np.minimum(np.arange(2002), [[2], [2]]).astype(np.int32) // [[1], [2]]
     _, (_, upper), _ = built(domain_of(rows, goals=[2]), Hierarchy(levels))
     assert upper.success == pytest.approx(1) and upper.duration == pytest.approx(2003 / 2002)
+
+
+def chain_with_a_reset(states, slip):
+    """One action, which goes on to the next state, or with the chance `slip` back to the first."""
+    state = np.arange(states - 1)[:, None]
+    outcomes = Outcomes(state, 0, np.hstack([state + 1, 0 * state]), [1 - slip, slip])
+    return build_domain(outcomes, list(map(str, range(states))), ["on"], 0, states - 1)
+
+
+def test_sampled_figures_hold_where_a_rare_slip_leads_far_back():
+    states, slip = 30_000, 1e-6
+    found = Subgoals([states - 1])
+    (level,) = built(chain_with_a_reset(states, slip), found).levels
+    # From k steps before the end, with q = 1 − slip, it takes (1 − qᵏ) / (slip·qⁿ) steps.
+    q, k = 1 - slip, np.arange(1, states)
+    assert not level.exact and level.success == pytest.approx(1)
+    assert level.duration == pytest.approx(np.mean((1 - q**k) / (slip * q ** (states - 1))), rel=0.03)
+
+
+def test_every_cluster_has_routes_into_a_state_that_all_enter():
+    domain, rng = chain_with_a_reset(3000, 0.01), np.random.default_rng(0)
+    hierarchy = Hierarchy(rng.permutation(600).repeat(5)[None])
+    table = built(domain, hierarchy, name="routes").table
+    into_first = (table.target == hierarchy.labels[0, 0]) & (table.level == 1)
+    assert into_first.sum() == 599
+    # Each runs in all five states of its cluster, but for the last, where the episode ends.
+    assert np.bincount(table.skill)[into_first].sum() == 599 * 5 - 1
 
 
 def test_where_sweeps_leave_a_loop_the_routes_choice_is_kept():
