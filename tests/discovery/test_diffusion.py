@@ -39,7 +39,7 @@ def orders(monkeypatch):
     """The highest order of each filter that is used."""
     used, new_buffers = [], diffusion.new_buffers
     monkeypatch.setattr(
-        diffusion, "new_buffers", lambda heat: used.append(heat.order[-1]) or new_buffers(heat)
+        diffusion, "new_buffers", lambda heat, n: used.append(heat.order[-1]) or new_buffers(heat, n)
     )
     return used
 
@@ -55,7 +55,7 @@ def test_where_heat_mixes_almost_completely_the_little_that_differs_is_kept(neig
     """With 36 neighbours the points differ only in their seventh digit."""
     sizes, new_buffers = [], diffusion.new_buffers
     monkeypatch.setattr(
-        diffusion, "new_buffers", lambda heat: sizes.append(heat.most_nodes) or new_buffers(heat)
+        diffusion, "new_buffers", lambda heat, n: sizes.append(heat.most_nodes) or new_buffers(heat, n)
     )
     monkeypatch.setattr(diffusion, "SAVING", 2)
     found, exact = found_and_exact(nx.gnm_random_graph(900, 450 * neighbours, seed=0))

@@ -132,7 +132,7 @@ class Diffusion:
         self, heat: HeatFilter, wanted: np.ndarray, sums: np.ndarray, report: Callable[[int], object]
     ) -> None:
         """Fill the `wanted` rows of `sums`."""
-        (ball, lanes), start, wavelet = new_buffers(heat), 0, self._wavelet
+        (ball, lanes), start, wavelet = new_buffers(heat, int(wanted.sum())), 0, self._wavelet
         lanes.done[:] = ~wanted
         while start < len(wanted):
             before = np.count_nonzero(lanes.done)

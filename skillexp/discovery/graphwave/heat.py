@@ -63,11 +63,11 @@ def new_ball(heat: HeatFilter) -> Ball:
     return Ball(*nodes, *map(np.empty_like, (heat.first, heat.neighbour, heat.entry)))
 
 
-def new_buffers(heat: HeatFilter) -> tuple[Ball, Lanes]:
+def new_buffers(heat: HeatFilter, centres: int) -> tuple[Ball, Lanes]:
     """Empty working arrays. They have a row for every node, but rows that no ball reaches take no memory."""
     n = len(heat.diagonal)
     # Where balls grow so quickly that they are cut short, those of nearby centres hardly overlap.
-    width = 1 if heat.most_nodes < n else LANES
+    width = 1 if heat.most_nodes < n else min(max(centres, 1), LANES)
     lanes = Lanes(
         _aligned(2, n, width), _aligned(POWERS + 2, width), np.zeros(n, np.bool_), np.zeros(n * heat.leaks)
     )
@@ -90,7 +90,7 @@ def add_wavelets(
         if not lanes.done[start]:
             ball.node[0], centres = start, 1
             if lanes.terms.shape[2] > 1:
-                centres = _choose_centres(heat, ball, lanes.done, start)
+                centres = _choose_centres(heat, ball, lanes.done, start, lanes.terms.shape[2])
             lanes.done[start] = True
             series = _grow(heat, ball, centres)
             size = ball.within[heat.order[series]]
@@ -125,13 +125,13 @@ def _grow_alone(heat: HeatFilter, ball: Ball, centre: int) -> int:
 
 
 @portable
-def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int) -> int:
+def _choose_centres(heat: HeatFilter, ball: Ball, done: np.ndarray, start: int, lanes: int) -> int:
     """Make the nodes nearest `start` that are not done the ball's first nodes, and return how many."""
     centres, size = 0, _grow_alone(heat, ball, start)
     _clear(ball, size)
     for place in range(size):
         node = ball.node[place]
-        if centres < LANES and not done[node]:
+        if centres < lanes and not done[node]:
             done[node] = True
             ball.node[centres] = node
             centres += 1
