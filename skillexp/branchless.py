@@ -9,15 +9,14 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic, overload
 
-from skillexp.compiled import INLINED
-
 
 def select[T](condition: bool, if_true: T, if_false: T) -> T:
     """`if_true if condition else if_false`, for a condition that is as good as random."""
     return if_true if condition else if_false
 
 
-@overload(select, jit_options=INLINED, strict=False)
+# Passed to a function, the condition would come back from a jump, and the compiler would drop the mark.
+@overload(select, inline="always", strict=False)
 def _compiled_select(condition: Any, if_true: Any, if_false: Any) -> Any:
     return lambda condition, if_true, if_false: _select(condition, if_true, if_false)  # type: ignore[call-arg]
 
