@@ -114,10 +114,8 @@ class Chains:
 
     def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
         links, first_pair, pairs = self.links, self.policies.first_pair, len(self.policies.state)
-        leaving, (ways, way) = (
-            np.flatnonzero(links.next_pair < 0),
-            np.unique(self._ways_out(), return_inverse=True),
-        )
+        leaving = np.flatnonzero(links.next_pair < 0)
+        ways, way = np.unique(self._ways_out(), return_inverse=True)
         first_way = np.searchsorted(ways >> 32, np.arange(len(first_pair)))
         # The chains do not touch, so the k-th exits of all skills share one right-hand side.
         places = owners(links.first_link).take(leaving), way - first_way.take(ways >> 32).take(way)
@@ -128,14 +126,14 @@ class Chains:
             block = factors.solve(at_once[:, start : start + width].toarray())
             columns = (ways_of_skill - start).clip(0, width)
             room = np.empty(columns @ np.diff(first_pair), _EXIT)
-            found.append(
-                room[: _keep_likely(block, first_pair, first_way + start, columns, least, room)].copy()
-            )
+            kept = _keep_likely(block, first_pair, first_way + start, columns, least, room)
+            found.append(room[:kept].copy())
             copies_that_fit(sum(map(len, found)), BYTES_PER_OUTCOME, TOO_EXACT)
         exits = np.concatenate(found)
         order, first_exit = group_by(exits["pair"], pairs)
         way, chance = ways.take(exits["way"].take(order)).astype(np.uint32), exits["chance"].take(order)
-        chance /= np.repeat(np.add.reduceat(chance, first_exit[:-1]), count := np.diff(first_exit))
+        count = np.diff(first_exit)
+        chance /= np.repeat(np.add.reduceat(chance, first_exit[:-1][count > 0]), count[count > 0])
         return Exits(count, (way >> 1).astype(np.int32), chance, way & 1 == 1)
 
 

@@ -1,7 +1,7 @@
 """Every node's wavelet at one scale, by the quickest shortcut that keeps within `wavelet.tolerance`.
 
 Where a few steps lead everywhere, exact wavelets take quadratic time. Heat that has gone far, or through a
-node with very many neighbours, is spread thinly, though, and there exp(i·t·Ψ) − 1 is nearly i·t·Ψ. So a
+node with very many neighbours, is spread so thinly, though, that it hardly matters where it lies. So a
 shortcut lets such heat leak away, and counts it as spread evenly. It is tried on a sample of nodes first.
 """
 
