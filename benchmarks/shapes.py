@@ -75,8 +75,8 @@ def scale_free(states: int) -> Domain:
 
 
 def dense_random_table(states: int) -> Domain:
-    """About twenty neighbours for each state."""
-    return _walk(nx.gnm_random_graph(states, 10 * states, seed=11))
+    """About forty neighbours for each state."""
+    return _walk(nx.gnm_random_graph(states, 20 * states, seed=11))
 
 
 def stock(states: int) -> Domain:
@@ -88,7 +88,7 @@ def stock(states: int) -> Domain:
 
 LARGE, SMALL = (10_000, 50_000), (2000, 10_000)
 SHAPES = dict.fromkeys([tree, small_world, scale_free, room_with_a_reset], LARGE)
-SHAPES |= {room_with_holes: LARGE, room_with_costs: LARGE, stock: SMALL, dense_random_table: SMALL}
+SHAPES |= {room_with_holes: LARGE, room_with_costs: LARGE, stock: SMALL, dense_random_table: LARGE}
 
 
 def measure() -> Iterator[tuple[str, str, str]]:
