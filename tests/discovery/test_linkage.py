@@ -73,6 +73,17 @@ def test_points_that_fill_many_dimensions_are_measured_on_a_rough_grid(monkeypat
     assert_each_merge_is_nearest(tree_of(points, graph, tolerance=0.05), points, graph, within=0.2)
 
 
+def test_points_that_huddle_at_all_scales_are_measured_on_a_relative_grid(monkeypatch):
+    monkeypatch.setattr(sys.modules[patches_of.__module__], "MANY_CELLS", 300)
+    graph = graph_of(nx.gnm_random_graph(500, 2500, seed=0))
+    points = np.outer(np.append(1, np.exp(rng(0).normal(-15, 2, 499))), [1, 2, 3])
+    patches = patches_of(points, *edges(graph))
+    radius = np.linalg.norm(patches.point[patches.role[0]], axis=1)
+    assert len(set(patches.role[1])) < len(patches.point) and (patches.offset[1] <= radius / 9 + 1e-11).all()
+    assert_each_merge_is_nearest(tree_of(points, graph), points, graph)
+    assert_each_merge_is_nearest(tree_of(points, graph, tolerance=0.05), points, graph, within=0.1)
+
+
 @pytest.mark.parametrize(("many_cells", "tolerance"), [(4096, 0), (300, 0.05)])
 def test_by_default_only_points_that_need_a_rough_grid_get_a_tolerance(many_cells, tolerance, monkeypatch):
     monkeypatch.setattr(sys.modules[patches_of.__module__], "MANY_CELLS", many_cells)

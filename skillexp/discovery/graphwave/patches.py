@@ -16,6 +16,9 @@ EQUAL = 1e-12
 GRIDS = (1e-7, 1e-5, 3e-4, 1e-2)
 # If the last has too many cells, as in a random graph, a rough grid with few is added.
 MANY_CELLS, FEW_CELLS = 4096, 512
+# Where heat mixes almost completely, most points huddle too near the centre for the first grid. It then gives
+# way to one whose sides are about this share of the distance from the centre.
+RELATIVE_SIDE = 1 / 32
 ROWS_AT_ONCE = 4096
 
 
@@ -82,11 +85,20 @@ def _roles(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _grids(point: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     grids, side = [_cells(point, side) for side in GRIDS], GRIDS[-1]
+    radius = np.sqrt(np.einsum("ij,ij->i", point, point))
+    if len(point) > MANY_CELLS and np.median(radius) * RELATIVE_SIDE < GRIDS[0]:
+        grids[0] = _relative_cells(point, radius)
     if len(grids[-1][0]) > MANY_CELLS:
         grids.append(grids[-1])
         while len(grids[-1][0]) > FEW_CELLS:
             grids[-1] = _cells(point, side := 1.5 * side)
     return grids
+
+
+def _relative_cells(point: np.ndarray, radius: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `_cells`, on a grid whose side doubles with the points' `radius`, their distance from the centre."""
+    _, octave = np.frexp(radius.clip(EQUAL / RELATIVE_SIDE))
+    return _cells(np.column_stack([np.ldexp(point, -octave[:, None]), octave]), RELATIVE_SIDE)
 
 
 def _cells(points: np.ndarray, side: float, centre: np.ndarray | int = 0) -> tuple[np.ndarray, np.ndarray]:
