@@ -26,6 +26,7 @@ from skillexp.skills.table import SkillTable, find_entry
 _STATUS = record(depth="i8", time="i8", chosen="i8", action="i8")
 # One action of the running top-level choice, for n-step updates: its own R and γᵏ, and those from there on.
 _TRAIL_STEP = record(state="i8", reward="f8", discount="f8", to_come="f8", discount_to_come="f8")
+_USUAL_ENTRIES, _MOST_PREFETCHED = 40, 256  # of one state
 
 
 class OptionQ(NamedTuple):
@@ -178,7 +179,10 @@ def _count_use(agent: OptionQ, entry: int) -> None:
 
 @portable
 def _prefetch_entries(agent: OptionQ, state: int) -> None:
-    """Ask for what this step and the next will read of a state with about forty entries."""
+    """Ask for what this step and the next will read of a state's first entries.
+
+    Under chance, where α decays, large skills call actions, so a step also reads all through the later ones.
+    """
     table = agent.table
     if len(table.time_limit):
         prefetch(table.time_limit, index(table.skill[index(agent.status[0].chosen)]), 1)
@@ -193,6 +197,15 @@ def _prefetch_entries(agent: OptionQ, state: int) -> None:
     prefetch(table.first_caller, first, 2)
     prefetch(table.next_caller, first, 2)
     prefetch(agent.stack.hints, first, 2)
+    entry, stop = first + _USUAL_ENTRIES, min(index(table.first_entry[state + 1]), first + _MOST_PREFETCHED)
+    while len(agent.q.updates) and entry < stop:
+        prefetch(agent.q.values, entry, 2)
+        prefetch(agent.q.updates, entry, 1)
+        prefetch(table.skill, entry, 1)
+        prefetch(table.call, entry, 1)
+        prefetch(table.next_caller, entry, 1)
+        prefetch(agent.stack.hints, entry, 1)
+        entry += 16  # two cache lines of values
 
 
 @portable

@@ -6,7 +6,7 @@ import numpy as np
 
 from skillexp.agents.q_table import QTable
 from skillexp.compiled import index, portable
-from skillexp.engine.call_stack import CallStack, next_entry
+from skillexp.engine.call_stack import CallStack, entry_among
 from skillexp.skills.ranking import rank, set_value
 from skillexp.skills.table import SkillTable
 
@@ -57,11 +57,14 @@ def update(table: SkillTable, stack: CallStack, q: QTable, jump: Jump, caller: i
     later = 0.0 if terminated else q.top[next_state].best
     stale = move_toward(q, state, entry, reward + discount * later, rates)
     other, distance = entry, index(table.first_caller[entry])
+    first = stop = index(0)  # No skill goes on once the episode is over.
+    if distance and not terminated:
+        first, stop = index(table.first_entry[next_state]), index(table.first_entry[next_state + 1])
     while distance:
         other = index(other + distance)
         if table.skill[other] != caller:
             # If s′ is s, p goes on there, so a stale maximum is never read.
-            onward = -1 if terminated else next_entry(table, stack, other, next_state)
+            onward = entry_among(table, stack, other, first, stop)
             following = q.values[index(onward)] if onward >= 0 else later
             # A skill has no value in a state that it only passes through, so there is nothing to move toward.
             if following > -np.inf:

@@ -32,12 +32,19 @@ def new_stack(table: SkillTable) -> CallStack:
 
 @portable
 def next_entry(table: SkillTable, stack: CallStack, entry: int, state: int) -> int:
-    """The entry by which this entry's skill goes on in `state`, or −1 if the skill ends there.
+    """The entry by which this entry's skill goes on in `state`, or −1 if the skill ends there."""
+    return entry_among(
+        table, stack, entry, index(table.first_entry[state]), index(table.first_entry[state + 1])
+    )
+
+
+@portable
+def entry_among(table: SkillTable, stack: CallStack, entry: int, first: int, stop: int) -> int:
+    """As `next_entry`, for the state whose entries are `first` to `stop` − 1.
 
     A choice nearly always leads where it led before, or to a state with much the same skills. So the place
     where the last search ended is tried first.
     """
-    first, stop = index(table.first_entry[state]), index(table.first_entry[state + 1])
     skill, place = table.skill[entry], index(first + stack.hints[entry])
     if place < stop:
         if table.skill[place] == skill:

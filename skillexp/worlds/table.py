@@ -57,6 +57,8 @@ class TableWorld(NamedTuple):
 def _prefetch_moves(mdp: MDP, state: int) -> None:
     """Ask for what the next step will read."""
     first = _first_outcome(mdp, state * mdp.actions if _allows_all(mdp) else index(mdp.first_move[state]))
+    if not _allows_all(mdp):
+        prefetch(mdp.move_of, state * mdp.actions, 1)
     if mdp.ways != 1:
         prefetch(mdp.probability, first, 2)
     prefetch(mdp.next_state, first, 1)
