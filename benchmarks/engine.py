@@ -43,10 +43,12 @@ def _reference_seconds(domain: Domain, method: str, seed: int) -> float:
     return perf_counter() - began
 
 
-def simpleoptions_seconds(domain: str, method: str, trials: int, sampled: int = SAMPLED_TRIALS) -> float:
+def simpleoptions_seconds(domain: str, method: str, trials: int) -> float:
     """Its time for so many trials, from a sample."""
     built = getattr(domains, domain)()
-    return sum(_reference_seconds(built, method, seed) for seed in range(sampled)) * trials / sampled
+    return trials * float(
+        np.mean([_reference_seconds(built, method, seed) for seed in range(SAMPLED_TRIALS)])
+    )
 
 
 def _rounds(domain: Domain, method: str, variants: list[dict]) -> np.ndarray:

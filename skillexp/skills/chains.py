@@ -72,6 +72,11 @@ class Chains:
         """Each link's."""
         return self.below.probability.take(self.links.outcome)
 
+    @cached_property
+    def _leaving(self) -> np.ndarray:
+        """The links that end a skill."""
+        return np.flatnonzero(self.links.next_pair < 0)
+
     def most_exits(self) -> int:
         """A bound on the exits of all pairs: each may reach every way in which its skill ends."""
         return int(np.diff(self.policies.first_pair)[distinct(self._ways_out()) >> 32].sum(dtype=np.int64))
@@ -108,13 +113,13 @@ class Chains:
 
     def _ways_out(self) -> np.ndarray:
         """One number for each link that ends a skill: its skill, its next state, and `ends`."""
-        links, leaving = self.links, np.flatnonzero(self.links.next_pair < 0)
+        links, leaving = self.links, self._leaving
         skill = owners(links.first_of_skill)[leaving].astype(np.int64)
         return skill << 32 | links.next_state[leaving] << 1 | links.ends[leaving]
 
     def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
         links, first_pair, pairs = self.links, self.policies.first_pair, len(self.policies.state)
-        leaving = np.flatnonzero(links.next_pair < 0)
+        leaving = self._leaving
         ways, way = np.unique(self._ways_out(), return_inverse=True)
         first_way = np.searchsorted(ways >> 32, np.arange(len(first_pair)))
         # The chains do not touch, so the k-th exits of all skills share one right-hand side.

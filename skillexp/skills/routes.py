@@ -43,20 +43,24 @@ class _Search(NamedTuple):
 
 
 def _new_search(targets: SkillTargets, below: Choices, stream: np.ndarray) -> _Search:
-    states = len(targets.cluster)
-    cluster = np.arange(states, dtype=np.int32) if ANYWHERE in targets.source[:1] else targets.cluster
+    states, anywhere = len(targets.cluster), ANYWHERE in targets.source[:1]
+    cluster = np.arange(states, dtype=np.int32) if anywhere else targets.cluster
     first = np.zeros(2 * states + 2, np.int32)
     _list_arrivals(below, cluster, first[2:], np.empty(0, _ARRIVAL))
     arrivals = np.empty(np.cumsum(first, out=first)[-1], _ARRIVAL)
     _list_arrivals(below, cluster, first[1:], arrivals)
     ways, way_of = np.empty(states, _WAY), np.full(states, -1, np.int32)
-    source = np.empty(len(arrivals), np.int32)
-    if ANYWHERE not in targets.source[:1]:
-        places, begins = spans(first, np.flatnonzero(np.diff(first[:-1]) > CROWDED))
-        left = cluster[arrivals["earlier"][places]]
-        order = np.lexsort((left, owners(begins)))
-        arrivals[places], source[places] = arrivals[places[order]], left[order]
+    source = np.empty(0, np.int32) if anywhere else _sort_crowded(first[:-1], arrivals, cluster)
     return _Search(first[:-1], arrivals, source, ways, way_of, heap_room(states), stream)
+
+
+def _sort_crowded(first_arrival: np.ndarray, arrivals: Any, cluster: np.ndarray) -> np.ndarray:
+    """Sort each crowded group by the cluster that its arrivals leave, and return `_Search.source`."""
+    places, begins = spans(first_arrival, np.flatnonzero(np.diff(first_arrival) > CROWDED))
+    left, source = cluster[arrivals["earlier"][places]], np.empty(len(arrivals), np.int32)
+    order = np.lexsort((left, owners(begins)))
+    arrivals[places], source[places] = arrivals[places[order]], left[order]
+    return source
 
 
 @hot

@@ -84,10 +84,7 @@ def _roles(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _grids(point: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    grids, side = [_cells(point, side) for side in GRIDS], GRIDS[-1]
-    radius = np.sqrt(np.einsum("ij,ij->i", point, point))
-    if len(point) > MANY_CELLS and np.median(radius) * RELATIVE_SIDE < GRIDS[0]:
-        grids[0] = _relative_cells(point, radius)
+    grids, side = [_finest_grid(point), *(_cells(point, side) for side in GRIDS[1:])], GRIDS[-1]
     if len(grids[-1][0]) > MANY_CELLS:
         grids.append(grids[-1])
         while len(grids[-1][0]) > FEW_CELLS:
@@ -95,8 +92,11 @@ def _grids(point: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return grids
 
 
-def _relative_cells(point: np.ndarray, radius: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `_cells`, on a grid whose side doubles with the points' `radius`, their distance from the centre."""
+def _finest_grid(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first of GRIDS. If many points huddle, one whose side doubles with the distance from the centre."""
+    radius = np.sqrt(np.einsum("ij,ij->i", point, point))
+    if len(point) <= MANY_CELLS or np.median(radius) * RELATIVE_SIDE >= GRIDS[0]:
+        return _cells(point, GRIDS[0])
     _, octave = np.frexp(radius.clip(EQUAL / RELATIVE_SIDE))
     return _cells(np.column_stack([np.ldexp(point, -octave[:, None]), octave]), RELATIVE_SIDE)
 
