@@ -1,10 +1,10 @@
 """How long skills take under chance and how often they succeed, from sampled runs, in linear time.
 
 A run from one pair goes on only until it meets a pair that has been sampled, and takes over that pair's
-figures from there. By the Markov property every estimate is unbiased.
+figures from there. By the Markov property such an estimate is unbiased.
 
 Where a slip leads far back, each pair would have to run the whole way again. So a long run also lends what
-was left of it to each pair that it passes, until that pair is sampled itself.
+was left of it to each pair that it passes, until that pair is sampled itself. That may bring a bias.
 """
 
 from typing import NamedTuple
