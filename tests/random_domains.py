@@ -12,6 +12,13 @@ from skillexp.settings import Louvain, Skills
 from skillexp.skills.build import build_skills
 
 
+def chain_with_a_reset(states, slip):
+    """One action, which goes on to the next state, or with the chance `slip` back to the first."""
+    state = np.arange(states - 1)[:, None]
+    outcomes = Outcomes(state, 0, np.hstack([state + 1, 0 * state]), [1 - slip, slip])
+    return build_domain(outcomes, list(map(str, range(states))), ["on"], 0, states - 1)
+
+
 def domain_of(rows, starts=(0,), goals=(), **options):
     """Rows are (state, action, next_state[, probability[, ends[, reward]]])."""
     columns = list(zip(*rows, strict=True))

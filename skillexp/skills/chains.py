@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import SuperLU, splu
+from scipy.sparse.linalg import SuperLU
 
 from skillexp.compiled import hot, index, record
 from skillexp.mdp.dynamics import offsets, owners
 from skillexp.mdp.grouping import distinct, group_by
 from skillexp.memory_limit import copies_that_fit
+from skillexp.skills.absorption import GIVING_UP, expected_visits, factorised
 from skillexp.skills.model import BYTES_PER_OUTCOME, BYTES_TO_SOLVE, Choices, Policies, link, onward_chances
 from skillexp.skills.sampled import sample_runs
 
 TOO_EXACT = "Leave out skills.exact, or set skills.structure=flat."
 MOST_LEFT_OUT = 0.05  # of a pair's chances, however many ways it has to end
+HOPELESS_STEPS = 0.1 / GIVING_UP
 SOLVED_AT_ONCE = 2**18  # numbers in one dense block of right-hand sides
 
 _EXIT = record(chance="f8", pair="i4", way="i4")
@@ -39,6 +41,10 @@ class Effects(NamedTuple):
     duration: np.ndarray  # expected steps
     success: np.ndarray  # the chance of ending at the target
     exits: Exits | None  # only if the level above needs them
+
+    def totals(self, starts: np.ndarray) -> tuple[float, float]:
+        """The duration and the success, each added up over the pairs marked in `starts`."""
+        return self.duration.sum(where=starts), self.success.sum(where=starts)
 
 
 def _ones(count: int) -> np.ndarray:
@@ -81,10 +87,13 @@ class Chains:
         """A bound on the exits of all pairs: each may reach every way in which its skill ends."""
         return int(np.diff(self.policies.first_pair)[distinct(self._ways_out()) >> 32].sum(dtype=np.int64))
 
-    def sample(self, succeeds: np.ndarray, stream: np.ndarray) -> Effects:
-        """An estimate of what `solve` gives, without exits."""
+    def estimate(self, succeeds: np.ndarray, starts: np.ndarray, stream: np.ndarray) -> tuple[float, float]:
+        """Nearly the `totals` of what `solve` gives, for chains that may be too large for it."""
         steps = self.below.duration.take(self.policies.choice)
-        return Effects(*sample_runs(self.links, self._chances, succeeds, steps, stream), None)
+        if sampled := sample_runs(self.links, self._chances, succeeds, steps, stream):
+            return Effects(*sampled, None).totals(starts)
+        visits = expected_visits(self._steps(), starts)
+        return visits @ steps, visits @ self._at_once(succeeds)
 
     def solve(self, succeeds: np.ndarray, unlikely: float | None = None) -> Effects:
         """What each pair does until its skill ends, as it surely must. `succeeds` marks the winning links.
@@ -95,17 +104,20 @@ class Chains:
         duration = below.duration[self.policies.choice]
         if not links.deterministic:
             copies_that_fit(len(links.outcome), BYTES_TO_SOLVE, TOO_EXACT)
-            # Solving turns what each pair yields at once into what it yields until the skill ends. The
-            # factors are too sparse to gain from SuperLU's dense blocks.
-            factors = splu((sparse.eye_array(pairs) - self._steps()).tocsc(), relax=1, panel_size=1)
-            success = np.add.reduceat(self._chances * succeeds, links.first_link[:-1])
-            exits = self._exits(factors, unlikely) if unlikely else None
-            return Effects(factors.solve(duration), factors.solve(success), exits)
+            # Solving turns what each pair yields at once into what it yields until the skill ends.
+            factors = factorised(self._steps())
+            duration, success = factors.solve(duration), factors.solve(self._at_once(succeeds))
+            exits = self._exits(factors, unlikely, duration > HOPELESS_STEPS) if unlikely else None
+            return Effects(duration, success, exits)
         last = np.full(pairs, -1, np.int32)
         _follow(links.next_pair, duration, last)
         ones = _ones(pairs)
         ways = Exits(ones, links.next_state[last], ones, links.ends[last]) if unlikely else None
         return Effects(duration, succeeds[last], ways)
+
+    def _at_once(self, marked: np.ndarray) -> np.ndarray:
+        """Each pair's chance of taking one of the marked links."""
+        return np.add.reduceat(self._chances * marked, self.links.first_link[:-1])
 
     def _steps(self) -> sparse.csr_array:
         links = self.links
@@ -117,7 +129,8 @@ class Chains:
         skill = owners(links.first_of_skill)[leaving].astype(np.int64)
         return skill << 32 | links.next_state[leaving] << 1 | links.ends[leaving]
 
-    def _exits(self, factors: SuperLU, unlikely: float) -> Exits:
+    def _exits(self, factors: SuperLU, unlikely: float, hopeless: np.ndarray) -> Exits:
+        """A `hopeless` pair may give up before any exit is likely. It gets all its skill's, alike."""
         links, first_pair, pairs = self.links, self.policies.first_pair, len(self.policies.state)
         leaving = self._leaving
         ways, way = np.unique(self._ways_out(), return_inverse=True)
@@ -129,6 +142,7 @@ class Chains:
         least = np.minimum(unlikely, MOST_LEFT_OUT / ways_of_skill.clip(1))
         for start in range(0, at_once.shape[1], width):
             block = factors.solve(at_once[:, start : start + width].toarray())
+            block[hopeless] = 1
             columns = (ways_of_skill - start).clip(0, width)
             room = np.empty(columns @ np.diff(first_pair), _EXIT)
             kept = _keep_likely(block, first_pair, first_way + start, columns, least, room)
@@ -138,7 +152,7 @@ class Chains:
         order, first_exit = group_by(exits["pair"], pairs)
         way, chance = ways.take(exits["way"].take(order)).astype(np.uint32), exits["chance"].take(order)
         count = np.diff(first_exit)
-        chance /= np.repeat(np.add.reduceat(chance, first_exit[:-1][count > 0]), count[count > 0])
+        chance /= np.repeat(np.add.reduceat(chance, first_exit[:-1]), count)
         return Exits(count, (way >> 1).astype(np.int32), chance, way & 1 == 1)
 
 

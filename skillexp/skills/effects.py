@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillexp.mdp.dynamics import offsets
-from skillexp.skills.chains import Chains, Effects, skills_as_choices
+from skillexp.skills.chains import Chains, skills_as_choices
 from skillexp.skills.model import BATCH, Choices, Links
 from skillexp.skills.table import PASSING, Layer
 
@@ -40,20 +40,27 @@ class LayerChains(NamedTuple):
         return 0 if self.below.deterministic else sum(chains.most_exits() for _, chains in self._chains())
 
     def facts(self, stream: np.ndarray | None) -> list[LevelFacts]:
-        """Its figures, if it has skills. With a `stream`, chance is sampled and not solved for."""
+        """Its figures, if it has skills. With a `stream`, they are estimated and not solved for."""
         return self._facts(
-            chains.solve(succeeds) if stream is None else chains.sample(succeeds, stream)
-            for succeeds, chains in self._batches()
+            chains.solve(wins).totals(starts) if stream is None else chains.estimate(wins, starts, stream)
+            for chains, wins, starts in self._batches()
         )
 
     def model(self, unlikely: float) -> tuple[list[LevelFacts], Choices]:
         """Its figures, and its skills as choices, without the exits that are `unlikely` or less."""
-        effects = [chains.solve(succeeds, unlikely) for succeeds, chains in self._batches()]
-        return self._facts(iter(effects)), skills_as_choices(self.layer.policies, effects)
+        solved = [(chains.solve(wins, unlikely), starts) for chains, wins, starts in self._batches()]
+        facts = self._facts(effects.totals(starts) for effects, starts in solved)
+        return facts, skills_as_choices(self.layer.policies, [effects for effects, _ in solved])
 
-    def _batches(self) -> Iterator[tuple[np.ndarray, Chains]]:
-        """Each batch's winning links, and its chains."""
-        return ((self.succeeds(chains.links, skills), chains) for skills, chains in self._chains())
+    def _can_start(self) -> np.ndarray:
+        return np.broadcast_to(self.layer.role != PASSING, self.layer.policies.state.shape)
+
+    def _batches(self) -> Iterator[tuple[Chains, np.ndarray, np.ndarray]]:
+        """Each batch's chains, which of its links win, and in which of its pairs a skill can start."""
+        can_start, first_pair = self._can_start(), self.layer.policies.first_pair
+        for skills, chains in self._chains():
+            pairs = slice(first_pair[skills.start], first_pair[skills.stop])
+            yield chains, self.succeeds(chains.links, skills), can_start[pairs]
 
     def _chains(self) -> Iterator[tuple[slice, Chains]]:
         policies = self.layer.policies
@@ -61,12 +68,12 @@ class LayerChains(NamedTuple):
         for skills, own in policies.batches(max(size, 1)):
             yield skills, Chains(self.below, own, self.states)
 
-    def _facts(self, effects: Iterator[Effects]) -> list[LevelFacts]:
-        policies, role = self.layer.policies, self.layer.role
-        can_start, totals, done = np.broadcast_to(role != PASSING, policies.state.shape), np.zeros(3), 0
-        for duration, success, _ in effects:
-            starts, done = can_start[done : done + len(duration)], done + len(duration)
-            totals += starts.sum(), duration.sum(where=starts), success.sum(where=starts)
-        first_start = offsets(can_start)[policies.first_pair] if np.ndim(role) else policies.first_pair
+    def _facts(self, totals: Iterator[tuple[float, float]]) -> list[LevelFacts]:
+        """From each batch's total duration and success."""
+        first_pair = self.layer.policies.first_pair
+        first_start = offsets(self._can_start())[first_pair] if np.ndim(self.layer.role) else first_pair
+        if first_start[-1] == 0:
+            return []
+        duration, success = (np.sum(list(totals), axis=0) / first_start[-1]).tolist()
         skills = int(np.count_nonzero(np.diff(first_start)))
-        return [LevelFacts(self.layer.level, skills, *(totals[1:] / totals[0]).tolist())] if skills else []
+        return [LevelFacts(self.layer.level, skills, duration, min(success, 1.0))]

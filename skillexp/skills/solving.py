@@ -1,10 +1,9 @@
 """Solving the skills' decision problem: exactly where it is small, or else by a bounded number of sweeps."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from skillexp.mdp.dynamics import owners, spans
+from skillexp.skills.absorption import factorised
 from skillexp.skills.model import Policies, can_take, onward_chances
 from skillexp.skills.problem import Problem
 from skillexp.skills.sweeps import value_iteration
@@ -41,10 +40,9 @@ def _policy_iteration(problem: Problem, policies: Policies) -> np.ndarray:
     pair = owners(problem.first_candidate)
     chosen = np.flatnonzero(problem.choice == policies.choice[pair])
     steps = onward_chances(problem.first_link, problem.next_pair, problem.probability, len(chosen))
-    reward, identity = problem.expected_reward(), sparse.eye_array(len(chosen), format="csr")
-    total = -np.inf
+    reward, total = problem.expected_reward(), -np.inf
     while True:
-        pair_values = spsolve(identity - steps[chosen], reward[chosen], use_umfpack=False)
+        pair_values = factorised(steps[chosen]).solve(reward[chosen])
         values = reward + steps @ pair_values
         better = np.flatnonzero((problem.gaps(values) == 0) & (values > values[chosen][pair] + TIE / 10))
         # Each round raises the total, unless rounding is all that is left.

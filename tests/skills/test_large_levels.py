@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from skillexp import Skills, Training, domains, run
-from skillexp.discovery import Hierarchy, Subgoals, graphwave, louvain
-from skillexp.mdp.build import Outcomes, build_domain
+from skillexp.discovery import Hierarchy, graphwave, louvain
 from skillexp.skills import macro_q, sizing
 from skillexp.skills.build import build_skills
 from skillexp.skills.model import Policies
 from skillexp.skills.problem import Problem
 from skillexp.skills.solving import best_choices
-from tests.random_domains import choices, corridor, domain_of, random_domain, run_skill
+from tests.random_domains import chain_with_a_reset, choices, corridor, domain_of, random_domain, run_skill
 
 
 def built(domain, hierarchy, **settings):
@@ -120,23 +119,6 @@ def test_a_skill_that_can_end_in_thousands_of_ways_keeps_them():
     levels = np.minimum(np.arange(2002), [[2], [2]]).astype(np.int32) // [[1], [2]]
     _, (_, upper), _ = built(domain_of(rows, goals=[2]), Hierarchy(levels))
     assert upper.success == pytest.approx(1) and upper.duration == pytest.approx(2003 / 2002)
-
-
-def chain_with_a_reset(states, slip):
-    """One action, which goes on to the next state, or with the chance `slip` back to the first."""
-    state = np.arange(states - 1)[:, None]
-    outcomes = Outcomes(state, 0, np.hstack([state + 1, 0 * state]), [1 - slip, slip])
-    return build_domain(outcomes, list(map(str, range(states))), ["on"], 0, states - 1)
-
-
-def test_sampled_figures_hold_where_a_rare_slip_leads_far_back():
-    states, slip = 30_000, 1e-6
-    found = Subgoals([states - 1])
-    (level,) = built(chain_with_a_reset(states, slip), found).levels
-    # From k steps before the end, with q = 1 − slip, it takes (1 − qᵏ) / (slip·qⁿ) steps.
-    q, k = 1 - slip, np.arange(1, states)
-    assert not level.exact and level.success == pytest.approx(1)
-    assert level.duration == pytest.approx(np.mean((1 - q**k) / (slip * q ** (states - 1))), rel=0.03)
 
 
 def test_every_cluster_has_routes_into_a_state_that_all_enter():
