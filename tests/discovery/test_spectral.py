@@ -1,14 +1,17 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse.linalg import SuperLU
 from scipy.stats import ortho_group
 from threadpoolctl import threadpool_limits
 
 from skillexp import domains
 from skillexp.discovery import covering, eigenoptions
+from skillexp.discovery.graph_tools import reversal
 from skillexp.discovery.graph_tools.spectrum import (
     Eigenspace,
     draw_vectors,
+    laplacian_of,
     lowest_eigenspaces,
     lowest_eigenvalue,
 )
@@ -67,6 +70,60 @@ def test_drawn_vectors_are_projections_on_whole_eigenspaces(name):
     for space in lowest_eigenspaces(graph.adjacency, "normalized", 15):
         whole = Eigenspace(space.value, vectors[:, np.isclose(values, space.value, rtol=1e-8, atol=0)])
         np.testing.assert_allclose(draw_vectors(space, 9, rng()), draw_vectors(whole, 9, rng()), atol=1e-8)
+
+
+def with_hubs(network, hubs=1, missed=0):
+    """Each hub is next to all the network's nodes but the first few."""
+    network = nx.convert_node_labels_to_integers(network)
+    nodes = len(network)
+    network.add_edges_from((nodes + hub, node) for hub in range(hubs) for node in range(missed, nodes))
+    return network
+
+
+WITH_HUBS = {
+    "chain": lambda: with_hubs(nx.path_graph(300)),
+    "chain with an ending": lambda: with_hubs(nx.path_graph(300), missed=1),
+    "room": lambda: with_hubs(nx.grid_2d_graph(17, 17), hubs=2),
+    "leaves and pairs": lambda: with_hubs(nx.compose(nx.empty_graph(300), nx.Graph([(1, 2), (3, 4)]))),
+    "cliques": lambda: with_hubs(
+        nx.disjoint_union_all(map(nx.complete_graph, [*range(1, 20), *range(1, 15)]))
+    ),
+    "expander": lambda: with_hubs(nx.random_regular_graph(6, 600, seed=0)),
+}
+
+
+@pytest.mark.parametrize("kind", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("name", WITH_HUBS)
+def test_graphs_with_hubs_match_a_dense_solver(name, kind, monkeypatch):
+    monkeypatch.setattr(reversal, "FEW_NODES", 100)
+    network = WITH_HUBS[name]()
+    matrix = nx.normalized_laplacian_matrix if kind == "normalized" else nx.laplacian_matrix
+    values, vectors = np.linalg.eigh(matrix(network).toarray())
+    spaces = lowest_eigenspaces(nx.to_scipy_sparse_array(network, dtype=float), kind, 4)
+    assert spaces[0].value == pytest.approx(values[1], rel=1e-10)
+    for space in spaces:
+        whole = Eigenspace(space.value, vectors[:, np.isclose(values, space.value, rtol=1e-8, atol=0)])
+        np.testing.assert_allclose(draw_vectors(space, 3, rng()), draw_vectors(whole, 3, rng()), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("network", "factorised"),
+    [
+        (lambda: nx.full_rary_tree(2, 8000), True),
+        (lambda: with_hubs(nx.path_graph(4000)), True),
+        (lambda: with_hubs(nx.random_regular_graph(6, 6000, seed=0)), False),
+        (lambda: nx.disjoint_union(nx.star_graph(50), nx.random_regular_graph(6, 6000, seed=0)), False),
+        (
+            lambda: nx.compose(nx.path_graph(range(5999, 6200)), nx.random_regular_graph(6, 6000, seed=0)),
+            False,
+        ),
+    ],
+    ids=["tree", "chain with a hub", "expander with a hub", "expander beside a star", "expander with a tail"],
+)
+def test_a_laplacian_is_factorised_just_where_its_factors_are_sparse(network, factorised):
+    adjacency = nx.to_scipy_sparse_array(network(), dtype=float)
+    operator = reversal.reversed_operator(adjacency, laplacian_of(adjacency, "combinatorial"), False)
+    assert isinstance(operator.__self__, SuperLU) == factorised
 
 
 def test_eigenoptions_on_a_tree_draw_from_all_42_dimensions():

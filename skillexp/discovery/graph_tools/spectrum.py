@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
 lazy from threadpoolctl import ThreadpoolController
 
 from skillexp.discovery.graph_tools.lanczos import Operator, highest_eigenpairs
+from skillexp.discovery.graph_tools.reversal import reversed_operator
 
 DENSE_NODES = 250
 # Eigenvalues this close, relative to their size, are one repeated eigenvalue.
@@ -96,13 +96,7 @@ class _Solver:
 
     def __init__(self, adjacency: sparse.csr_array, kind: str) -> None:
         self.laplacian, self.null = laplacian_of(adjacency, kind), null_space(adjacency, kind).basis
-        diagonal, identity = self.laplacian.diagonal(), sparse.eye_array(adjacency.shape[0])
-        if _wide_and_shallow(adjacency):
-            self._apply = (4 * diagonal.max() * identity - self.laplacian).dot
-        else:
-            shifted = sparse.csc_array(self.laplacian + 1e-10 * diagonal.mean() * identity)
-            factors = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-            self._apply = factors.solve
+        self._apply = reversed_operator(adjacency, self.laplacian, kind == "normalized")
 
     def lowest(self, start: np.ndarray, wanted: int, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Up to `wanted` eigenvalues and their vectors, apart from the `known` vectors [nodes, k]."""
@@ -156,14 +150,6 @@ def _grouped(values: np.ndarray, basis: np.ndarray, vectors: int) -> list[Eigens
 
 def _random_vector(matrix: sparse.csr_array, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).standard_normal(matrix.shape[0])
-
-
-def _wide_and_shallow(adjacency: sparse.csr_array) -> bool:
-    """Whether few steps lead to very many nodes. LU factors are then nearly dense, and are not needed."""
-    busiest = np.argmax(np.diff(adjacency.indptr))
-    steps = csgraph.dijkstra(adjacency, indices=busiest, unweighted=True)
-    rings = np.bincount(steps[np.isfinite(steps)].astype(int))
-    return len(rings) < 100 and int(rings.max()) > 1500
 
 
 @cache
