@@ -89,12 +89,14 @@ def stock(states: int) -> Domain:
 LARGE, SMALL = (10_000, 50_000), (2000, 10_000)
 SHAPES = dict.fromkeys([tree, small_world, scale_free, room_with_a_reset], LARGE)
 SHAPES |= {room_with_holes: LARGE, room_with_costs: LARGE, stock: SMALL, dense_random_table: LARGE}
+SPECTRAL = [tree, room_with_a_reset, scale_free]  # on which the Laplacian's eigenvectors are hard to find
 
 
 def measure() -> Iterator[tuple[str, str, str]]:
-    for make, sizes in SHAPES.items():
-        for method in ("louvain", "graphwave"):
-            costs = [cost_of(partial(make, size), method) for size in sizes]
-            stages = ", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in costs[-1].stages.items())
-            what = f"{make.__name__}, {method}, {sizes[0]:,} and {sizes[1]:,} states"
-            yield what, f"{described(costs)}; {stages}", ""
+    cases = [(make, sizes, method) for make, sizes in SHAPES.items() for method in ("louvain", "graphwave")]
+    cases += [(make, SMALL, method) for make in SPECTRAL for method in ("eigenoptions", "covering")]
+    for make, sizes, method in cases:
+        costs = [cost_of(partial(make, size), method) for size in sizes]
+        stages = ", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in costs[-1].stages.items())
+        what = f"{make.__name__}, {method}, {sizes[0]:,} and {sizes[1]:,} states"
+        yield what, f"{described(costs)}; {stages}", ""

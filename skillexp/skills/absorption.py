@@ -11,12 +11,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, SuperLU, bicgstab, spilu, splu
 
+from skillexp.blas import one_blas_thread
 from skillexp.memory_limit import most_items
 from skillexp.skills.model import BYTES_TO_SOLVE
 
 GIVING_UP = 1e-12
 TOLERANCE = 1e-3  # the share of the starts that may be unaccounted for
-ITERATIONS = 200
+ITERATIONS_ALONE, ITERATIONS = 80, 300
 DROPPED = (1e-2, 0.0)  # how small an entry the factors leave out, in one attempt after another
 MOST_FILL = 30  # entries of the factors for each link, which is what `BYTES_TO_SOLVE` can hold
 
@@ -46,21 +47,29 @@ def expected_visits(onward: sparse.csr_array, starts: np.ndarray) -> np.ndarray:
     by the residual, so a mean over them is off by at most `TOLERANCE` times the largest pair's figure.
     """
     system, runs = _system(onward * (1 - GIVING_UP)).T, starts.astype(np.float64)
-    for preconditioner in _preconditioners(system):
-        with np.errstate(all="ignore"):  # An attempt may diverge.
-            visits, _ = bicgstab(system, runs, rtol=TOLERANCE / 10, maxiter=ITERATIONS, M=preconditioner)
+    # From 0, BiCGSTAB breaks down if the starts are few and are never come back to.
+    guess = runs.mean() * np.random.default_rng(0).random(len(runs))
+    length = (
+        TOLERANCE / 2 * runs.sum() / np.sqrt(len(runs))
+    )  # of a residual that surely sums to little enough
+    for preconditioner, iterations in _attempts(system):
+        with one_blas_thread(), np.errstate(all="ignore"):  # An attempt may diverge.
+            visits, _ = bicgstab(
+                system, runs, guess, rtol=0, atol=length, maxiter=iterations, M=preconditioner
+            )
             if np.abs(system @ visits - runs).sum() <= TOLERANCE * runs.sum():
                 return visits
     return np.full(len(starts), np.nan)
 
 
-def _preconditioners(system: sparse.csc_array) -> Iterator[LinearOperator | None]:
-    """BiCGSTAB alone soon converges where all pairs are near one another, as in a random table.
+def _attempts(system: sparse.csc_array) -> Iterator[tuple[LinearOperator | None, int]]:
+    """Each one's preconditioner, and its most iterations.
 
-    In a corridor or a room it needs incomplete factors, which are sparse just there.
+    BiCGSTAB alone soon converges where all pairs are near one another, as in a random table. In a corridor
+    or a room it needs incomplete factors, which are sparse just there.
     """
-    yield None
+    yield None, ITERATIONS_ALONE
     if system.nnz <= most_items(BYTES_TO_SOLVE):
         for dropped in DROPPED:
             factors = spilu(system, dropped, MOST_FILL, diag_pivot_thresh=0, relax=1, panel_size=1)
-            yield LinearOperator(system.shape, factors.solve, dtype=system.dtype)
+            yield LinearOperator(system.shape, factors.solve, dtype=system.dtype), ITERATIONS

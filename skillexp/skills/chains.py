@@ -93,7 +93,7 @@ class Chains:
         if sampled := sample_runs(self.links, self._chances, succeeds, steps, stream):
             return Effects(*sampled, None).totals(starts)
         visits = expected_visits(self._steps(), starts)
-        return visits @ steps, visits @ self._at_once(succeeds)
+        return (visits * steps).sum(), (visits * self._at_once(succeeds)).sum()
 
     def solve(self, succeeds: np.ndarray, unlikely: float | None = None) -> Effects:
         """What each pair does until its skill ends, as it surely must. `succeeds` marks the winning links.

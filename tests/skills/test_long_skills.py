@@ -68,6 +68,14 @@ def test_figures_count_only_the_states_where_a_skill_can_start():
     assert level.duration == pytest.approx(2000**2 - 1000**2, rel=1e-3)
 
 
+def test_figures_hold_from_a_start_that_is_never_come_back_to():
+    rows = [(0, 0, 1, 1), (1, 0, 2, 1)]
+    rows += [(s, 0, then, 0.5) for s in range(2, 2002) for then in (max(s - 1, 2), s + 1)]
+    (level,) = built(domain_of(rows, goals=[2002]), Subgoals([2002], starts=[[0]])).levels
+    # Two steps, and then n(n + 1) for a walk of n places that bounces off its wall.
+    assert level.duration == pytest.approx(2 + 2000 * 2001, rel=1e-3)
+
+
 def test_figures_that_cannot_be_had_are_nan_and_the_run_goes_on(monkeypatch):
     monkeypatch.setattr(absorption, "most_items", lambda _: 0)
     domain, found = river(1500, back=0.5), Subgoals([1499])

@@ -4,17 +4,14 @@ A solver's signs, and its basis for a repeated eigenvalue, are accidents of roun
 whole eigenspaces, and `draw_vectors` picks vectors from them in a way that no choice of basis can change.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache, partial
-from threading import Lock
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-lazy from threadpoolctl import ThreadpoolController
 
+from skillexp.blas import one_blas_thread
 from skillexp.discovery.graph_tools.lanczos import Operator, highest_eigenpairs
 from skillexp.discovery.graph_tools.reversal import reversed_operator
 
@@ -23,8 +20,6 @@ DENSE_NODES = 250
 REPEATED = 1e-8
 # An eigenspace with this many more dimensions than were asked for is given no basis: a star's is vast.
 MOST_SPARE = 8
-
-_BLAS_IN_USE = Lock()
 
 
 class Eigenspace(NamedTuple):
@@ -54,7 +49,7 @@ def lowest_eigenspaces(adjacency: sparse.csr_array, kind: str, vectors: int) -> 
     """The eigenspaces of the lowest non-zero eigenvalues: enough to hold `vectors` vectors, or all."""
     if vectors < 1 or adjacency.nnz == 0:
         return []
-    with _one_blas_thread():
+    with one_blas_thread():
         if adjacency.shape[0] > DENSE_NODES:
             return _sparse_eigenspaces(adjacency, kind, vectors)
         values, basis = np.linalg.eigh(laplacian_of(adjacency, kind).toarray())
@@ -64,7 +59,7 @@ def lowest_eigenspaces(adjacency: sparse.csr_array, kind: str, vectors: int) -> 
 
 def lowest_eigenvalue(adjacency: sparse.csr_array, kind: str) -> float:
     """λ₂, the lowest eigenvalue above 0. The graph must have an edge."""
-    with _one_blas_thread():
+    with one_blas_thread():
         start, nothing = _random_vector(adjacency, 0), np.empty((adjacency.shape[0], 0))
         return float(_Solver(adjacency, kind).lowest(start, 1, nothing)[0][0])
 
@@ -72,7 +67,7 @@ def lowest_eigenvalue(adjacency: sparse.csr_array, kind: str) -> float:
 def highest_eigenvalue(laplacian: sparse.csr_array) -> float:
     """λ_max; past 20,000 nodes only to four digits, since the top of the spectrum is crowded there."""
     tolerance = 1e-10 if laplacian.shape[0] <= 20_000 else 1e-4
-    with _one_blas_thread():
+    with one_blas_thread():
         return float(
             highest_eigenpairs(laplacian.dot, _random_vector(laplacian, 0), 1, np.copy, tolerance)[0][0]
         )
@@ -85,7 +80,7 @@ def draw_vectors(space: Eigenspace, most: int, rng: np.random.Generator) -> np.n
     """
     nodes, dimension = space.basis.shape
     drawn = rng.standard_normal((nodes, min(most, dimension)))
-    with _one_blas_thread():
+    with one_blas_thread():
         turn, triangle = np.linalg.qr(space.project(drawn) if space.project else space.basis.T @ drawn)
         turn *= np.sign(triangle.diagonal())
         return np.round(turn if space.project else space.basis @ turn, 10)
@@ -150,15 +145,3 @@ def _grouped(values: np.ndarray, basis: np.ndarray, vectors: int) -> list[Eigens
 
 def _random_vector(matrix: sparse.csr_array, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).standard_normal(matrix.shape[0])
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread. It rounds differently with each number of them, and that number is global."""
-    with _BLAS_IN_USE, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
