@@ -11,6 +11,8 @@ from skillexp.tracking.store import ENVIRONMENT, open_store, sqlite_uri
 for name in [name for name in os.environ if name.startswith(("MLFLOW_", "HYDRA_"))]:
     del os.environ[name]
 os.environ.update(ENVIRONMENT, NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
+# Otherwise OpenBLAS's idle threads spin, for half a second in each command that a test starts.
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
 gc.set_threshold(200_000, 20, 20)  # as the commands do: the libraries' objects make each collection slow
 
 
