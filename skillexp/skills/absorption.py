@@ -49,9 +49,8 @@ def expected_visits(onward: sparse.csr_array, starts: np.ndarray) -> np.ndarray:
     system, runs = _system(onward * (1 - GIVING_UP)).T, starts.astype(np.float64)
     # From 0, BiCGSTAB breaks down if the starts are few and are never come back to.
     guess = runs.mean() * np.random.default_rng(0).random(len(runs))
-    length = (
-        TOLERANCE / 2 * runs.sum() / np.sqrt(len(runs))
-    )  # of a residual that surely sums to little enough
+    # The solver bounds the residual's length. This one keeps its sum within half of the tolerance.
+    length = TOLERANCE / 2 * runs.sum() / np.sqrt(len(runs))
     for preconditioner, iterations in _attempts(system):
         with one_blas_thread(), np.errstate(all="ignore"):  # An attempt may diverge.
             visits, _ = bicgstab(

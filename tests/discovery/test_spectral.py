@@ -1,7 +1,6 @@
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.sparse.linalg import SuperLU
 from scipy.stats import ortho_group
 from threadpoolctl import threadpool_limits
 
@@ -122,8 +121,11 @@ def test_graphs_with_hubs_match_a_dense_solver(name, kind, monkeypatch):
 )
 def test_a_laplacian_is_factorised_just_where_its_factors_are_sparse(network, factorised):
     adjacency = nx.to_scipy_sparse_array(network(), dtype=float)
-    operator = reversal.reversed_operator(adjacency, laplacian_of(adjacency, "combinatorial"), False)
-    assert isinstance(operator.__self__, SuperLU) == factorised
+    laplacian, vector = laplacian_of(adjacency, "combinatorial"), rng().standard_normal(adjacency.shape[0])
+    image = reversal.reversed_operator(adjacency, laplacian, False)(vector)
+    # Without factors, the operator is a multiple of the identity less the Laplacian.
+    multiple = (image + laplacian @ vector) / vector
+    assert np.allclose(multiple, multiple[0]) != factorised
 
 
 def test_eigenoptions_on_a_tree_draw_from_all_42_dimensions():
