@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -13,6 +14,7 @@ for name in [name for name in os.environ if name.startswith(("MLFLOW_", "HYDRA_"
 os.environ.update(ENVIRONMENT, NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
 # Otherwise OpenBLAS's idle threads spin, for half a second in each command that a test starts.
 os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell has its background jobs ignore Ctrl-C.
 gc.set_threshold(200_000, 20, 20)  # as the commands do: the libraries' objects make each collection slow
 
 
