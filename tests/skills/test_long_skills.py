@@ -36,12 +36,15 @@ def random_walk(network):
     return domain_of(rows, goals=[len(network) - 1])
 
 
-@pytest.mark.parametrize(("states", "slip"), [(30_000, 1e-6), (3000, 1e-3), (3000, 5e-3)])
-def test_figures_hold_where_a_rare_slip_leads_far_back(states, slip):
+# The last takes nearly 10⁹ steps, in which the chance of giving up shows.
+@pytest.mark.parametrize(
+    ("states", "slip", "error"), [(30_000, 1e-6, 1e-6), (3000, 1e-3, 1e-6), (3000, 5e-3, 1e-3)]
+)
+def test_figures_hold_where_a_rare_slip_leads_far_back(states, slip, error):
     level = figures(chain_with_a_reset(states, slip))
     # From k steps before the end, with q = 1 − slip, it takes (1 − qᵏ) / (slip·qⁿ) steps.
     q, k = 1 - slip, np.arange(1, states)
-    assert not level.exact and level.success == pytest.approx(1, abs=1e-3)
+    assert not level.exact and level.success == pytest.approx(1, abs=error)
     assert level.duration == pytest.approx(np.mean((1 - q**k) / (slip * q ** (states - 1))), rel=1e-3)
 
 
