@@ -12,6 +12,10 @@ from skillexp.settings import Louvain, Skills
 from skillexp.skills.build import build_skills
 
 
+def built(domain, found, **settings):
+    return build_skills(domain, found, Skills(**settings), np.random.default_rng(0))
+
+
 def chain_with_a_reset(states, slip):
     """One action, which goes on to the next state, or with the chance `slip` back to the first."""
     state = np.arange(states - 1)[:, None]

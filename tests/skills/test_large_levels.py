@@ -6,15 +6,18 @@ import pytest
 from skillexp import Skills, Training, domains, run
 from skillexp.discovery import Hierarchy, graphwave, louvain
 from skillexp.skills import macro_q, sizing
-from skillexp.skills.build import build_skills
 from skillexp.skills.model import Policies
 from skillexp.skills.problem import Problem
 from skillexp.skills.solving import best_choices
-from tests.random_domains import chain_with_a_reset, choices, corridor, domain_of, random_domain, run_skill
-
-
-def built(domain, hierarchy, **settings):
-    return build_skills(domain, hierarchy, Skills(**settings), np.random.default_rng(0))
+from tests.random_domains import (
+    built,
+    chain_with_a_reset,
+    choices,
+    corridor,
+    domain_of,
+    random_domain,
+    run_skill,
+)
 
 
 def called_levels(table, level):

@@ -4,16 +4,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from skillexp import Skills, Training, discovery, run
+from skillexp import Training, discovery, run
 from skillexp.discovery import Hierarchy, Subgoals
 from skillexp.mdp.build import Outcomes, build_domain
 from skillexp.skills import absorption
-from skillexp.skills.build import build_skills
-from tests.random_domains import chain_with_a_reset, choices, domain_of
-
-
-def built(domain, found, **settings):
-    return build_skills(domain, found, Skills(**settings), np.random.default_rng(0))
+from tests.random_domains import built, chain_with_a_reset, choices, domain_of
 
 
 def figures(domain, **settings):
